@@ -1,0 +1,168 @@
+// Package atomicfile writes files that appear whole or not at all.
+//
+// The bytes go to a hidden file beside the target, which is renamed over it at the end,
+// so an earlier file survives an error, a full disk or a kill. Nothing is synced: a power
+// cut is not covered. Devices, pipes and /dev/stdout cannot be replaced and are written
+// directly.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// maxLinks bounds a chain of symbolic links, as Linux does.
+const maxLinks = 40
+
+// Write replaces the file at path with what fill writes, unless fill fails or panics.
+func Write(path string, fill func(*os.File) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Abort()
+	if err := fill(f.File); err != nil {
+		return f.blameTarget(err)
+	}
+	return f.Commit()
+}
+
+// A File is output in progress. End it with Commit or Abort, not Close.
+type File struct {
+	*os.File
+	path   string // as the caller gave it
+	target string // what Commit replaces; empty if the file is written directly
+	ended  bool
+}
+
+// Create starts a file that will replace the one at path, or the one that path links to.
+// It keeps an earlier file's permissions, and refuses one that is read-only.
+func Create(path string) (*File, error) {
+	old, err := os.Stat(path)
+	if err != nil && (path == "" || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, cannotWrite(path, err)
+	}
+	target, err := followLinks(path)
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	f := &File{path: path}
+	switch {
+	case isDescriptor(target):
+		f.File, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0) // keeps what ">>" has kept
+	case old != nil && !old.Mode().IsRegular():
+		f.File, err = os.OpenFile(path, os.O_WRONLY, 0)
+	default:
+		f.target = target
+		f.File, err = createBeside(target, old)
+	}
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	return f, nil
+}
+
+// Commit puts the file in place. If it fails, the earlier file is as it was.
+func (f *File) Commit() error {
+	err := f.Close()
+	if err == nil && f.target != "" {
+		err = os.Rename(f.Name(), f.target)
+	}
+	if err != nil {
+		f.Abort()
+		return cannotWrite(f.path, err)
+	}
+	f.ended = true
+	return nil
+}
+
+// Abort discards the file. It does nothing after Commit, so it can be deferred.
+func (f *File) Abort() {
+	if f.ended {
+		return
+	}
+	f.ended = true
+	f.Close()
+	if f.target != "" {
+		os.Remove(f.Name())
+	}
+}
+
+// blameTarget makes an error about the hidden file name the file that the user asked for.
+func (f *File) blameTarget(err error) error {
+	if !strings.Contains(err.Error(), f.Name()) {
+		return err
+	}
+	return renamedError{err, strings.ReplaceAll(err.Error(), f.Name(), f.path)}
+}
+
+type renamedError struct {
+	cause error
+	text  string
+}
+
+func (e renamedError) Error() string { return e.text }
+func (e renamedError) Unwrap() error { return e.cause }
+
+// followLinks returns the file that path leads to, which need not exist yet.
+func followLinks(path string) (string, error) {
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		link, err := os.Readlink(path)
+		if err != nil || isDescriptor(path) {
+			return path, nil
+		}
+		if !filepath.IsAbs(link) {
+			link = dir + string(filepath.Separator) + link // Join would cancel ".." against a link
+		}
+		path = link
+	}
+	return "", syscall.ELOOP
+}
+
+// isDescriptor reports whether path stands for a file that is already open, as
+// /dev/stdout does. Replacing that file would cut it off from whoever opened it.
+func isDescriptor(path string) bool {
+	dir := filepath.Dir(path)
+	return dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") && filepath.Base(dir) == "fd"
+}
+
+// createBeside creates a hidden file in the directory of target, whose present state is old.
+func createBeside(target string, old fs.FileInfo) (*os.File, error) {
+	mode := fs.FileMode(0o666) // less the umask, which os.CreateTemp would ignore
+	if old != nil {
+		if mode = old.Mode().Perm(); mode&0o222 == 0 {
+			return nil, fs.ErrPermission
+		}
+	}
+	for attempt := 0; ; attempt++ {
+		name := filepath.Join(filepath.Dir(target), fmt.Sprintf(".gfsa-%d-%d.tmp", os.Getpid(), attempt))
+		file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err == nil && old != nil {
+			// This restores the bits that the umask took. File systems without modes refuse it.
+			_ = file.Chmod(mode)
+		}
+		return file, err
+	}
+}
+
+// cannotWrite reports the system's reason for err against path.
+func cannotWrite(path string, err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return &fs.PathError{Op: "write", Path: path, Err: err}
+}
