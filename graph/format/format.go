@@ -1,0 +1,94 @@
+package format
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Format is a kind of graph file. The empty one stands for "work it out".
+type Format string
+
+// The formats that can be read. [JSON], [JSONL], [GraphML] and [DOT] can be written too.
+const (
+	JSON         Format = "json"     // node-link JSON, with or without a schema
+	JSONL        Format = "jsonl"    // a data set: one JSON graph a line
+	EdgeList     Format = "edgelist" // source, target and perhaps a weight, with any separator
+	CSV          Format = "csv"
+	TSV          Format = "tsv"
+	Triples      Format = "triples" // head, relation, tail
+	GraphML      Format = "graphml"
+	DOT          Format = "dot"
+	MatrixMarket Format = "mtx"
+)
+
+// Formats lists every format.
+func Formats() []Format {
+	return []Format{JSON, JSONL, EdgeList, CSV, TSV, Triples, GraphML, DOT, MatrixMarket}
+}
+
+// Parse returns the format with a name or usual extension, in any letter case.
+func Parse(name string) (Format, error) {
+	if f := named(name); f != "" || name == "" {
+		return f, nil
+	}
+	return "", fmt.Errorf("unknown graph format %q: choose one of %v", name, Formats())
+}
+
+func named(name string) Format {
+	name = strings.ToLower(strings.TrimPrefix(name, "."))
+	switch name {
+	case "ndjson":
+		return JSONL
+	case "gv":
+		return DOT
+	case "edges":
+		return EdgeList
+	}
+	if slices.Contains(Formats(), Format(name)) {
+		return Format(name)
+	}
+	return ""
+}
+
+// byExtension returns the format that a file's name suggests, if any.
+func byExtension(name string) (f Format, gzipped bool) {
+	name, gzipped = strings.CutSuffix(strings.ToLower(name), ".gz")
+	return named(filepath.Ext(name)), gzipped
+}
+
+// Options settle what a file leaves open. The zero value suits most files.
+type Options struct {
+	Format Format // by default, told from the file's name and content
+
+	// Undirected lets every edge of a plain graph be followed both ways. Two directed
+	// edges of one type that mirror each other become one; see [Reader.Notes].
+	Undirected bool
+
+	// Each of these names the attribute or column that holds a property of a plain graph.
+	// A column may also be given by its number, from 1, and [None] ignores the property.
+	NodeType string // by default "type" or "labelV"
+	EdgeType string // by default "relation", "type" or "labelE"
+	Weight   string // by default "weight"
+	Label    string // by default "label"
+	Source   string // by default "source"
+	Target   string // by default "target"
+
+	Threads int // by default, every core
+}
+
+// None, as the name of an attribute or column in [Options], means that there is none.
+const None = "none"
+
+// Limits on input. Past one of them, a reader returns an error that names it.
+const (
+	maxDocumentBytes = 2 << 30 // of a graph that is parsed whole: JSON, GraphML or DOT
+	maxLineBytes     = 1 << 20 // of a row in a table
+	maxNesting       = 200     // of JSON values, XML elements and DOT subgraphs
+	maxMatrixSize    = 1 << 26 // rows of a Matrix Market file
+
+	// Gzipped input may grow to freeExpansion bytes, or by a factor of maxExpansion.
+	freeExpansion = 32 << 20
+	maxExpansion  = 400
+)
