@@ -20,24 +20,39 @@ func (e *UnknownEdgeError) Error() string {
 }
 
 // A Builder assembles one graph. It remembers the first mistake, which [Builder.Build]
-// returns, so the calls before that need no checks.
+// returns, so the calls before that need no checks. It copies the names that it keeps.
 type Builder struct {
 	g        Graph
 	declared []bool
 	err      error
 
+	text textStore
+
 	nodeTypes, edgeTypes nameTable // of a plain graph
+	lastEdgeType         int32     // runs of one type are the rule
 }
 
 // NewBuilder starts a graph of the given schema, or a plain graph if that is nil.
 func NewBuilder(schema *Schema) *Builder {
-	return &Builder{g: Graph{schema: schema, plain: schema == nil, index: map[string]NodeID{}}}
+	return &Builder{g: Graph{schema: schema, plain: schema == nil}}
 }
 
 // Err returns the first mistake so far. A reader calls it to attach a line number.
 func (b *Builder) Err() error { return b.err }
 
 func (b *Builder) fail(err error) { b.err = cmp.Or(b.err, err) }
+
+// Grow makes room for so many more nodes and edges. It only saves time and memory.
+func (b *Builder) Grow(nodes, edges int) {
+	g := &b.g
+	nodes, edges = max(nodes, 0), max(edges, 0)
+	g.ids.names, g.types, b.declared = slices.Grow(g.ids.names, nodes), slices.Grow(g.types, nodes), slices.Grow(b.declared, nodes)
+	g.ends = slices.Grow(g.ends, edges)
+	if !g.plain {
+		g.labels, g.places = slices.Grow(g.labels, nodes), slices.Grow(g.places, nodes)
+		g.outs, g.ins = slices.Grow(g.outs, edges), slices.Grow(g.ins, edges)
+	}
+}
 
 // SetOrigin records the graph's name and source text.
 func (b *Builder) SetOrigin(o Origin) { b.g.origin = o }
@@ -46,15 +61,18 @@ func (b *Builder) SetOrigin(o Origin) { b.g.origin = o }
 // may have mentioned it already.
 func (b *Builder) AddNode(node Node) NodeID {
 	n := b.intern(node.ID)
+	if b.declared[n] && b.g.ID(n) != node.ID {
+		n = b.added(b.g.ids.add(b.text.keep(node.ID))) // two spellings, declared as two nodes
+	}
 	if b.declared[n] {
 		b.fail(fmt.Errorf("two nodes have the id %q", node.ID))
 		return n
 	}
 	b.declared[n] = true
-	b.g.labels.set(int(n), node.Label)
+	b.g.labels.set(int(n), b.text.keep(node.Label))
 	b.g.places.set(int(n), place{int32(node.Line), int32(node.Col)})
 	if b.g.plain {
-		b.g.types[n] = b.nodeTypes.number(cmp.Or(node.Type, PlainNode))
+		b.g.types[n] = b.nodeTypes.number(cmp.Or(node.Type, PlainNode), &b.text)
 	} else if t, ok := b.g.schema.TypeIndex(node.Type); ok {
 		b.g.types[n] = t
 	} else {
@@ -64,7 +82,8 @@ func (b *Builder) AddNode(node Node) NodeID {
 }
 
 // Node returns the node with an id. A plain graph gains the node if it is new; with a
-// schema, it must have been declared.
+// schema, it must have been declared. Ids that differ only in how their accents are
+// encoded name one node, which keeps the first spelling.
 func (b *Builder) Node(id string) NodeID {
 	n := b.intern(id)
 	if !b.g.plain && !b.declared[n] {
@@ -76,14 +95,17 @@ func (b *Builder) Node(id string) NodeID {
 const untyped = -1
 
 func (b *Builder) intern(id string) NodeID {
-	n, ok := b.g.index[id]
-	if !ok {
-		n = NodeID(len(b.g.ids))
-		b.g.index[id] = n
-		b.g.ids = append(b.g.ids, id)
-		b.g.types = append(b.g.types, untyped)
-		b.declared = append(b.declared, false)
+	n := b.g.ids.number(id, &b.text)
+	if int(n) == len(b.declared) {
+		b.added(n)
 	}
+	return n
+}
+
+// added extends the nodes' columns to a new id.
+func (b *Builder) added(n NodeID) NodeID {
+	b.g.types = append(reserve(b.g.types), untyped)
+	b.declared = append(reserve(b.declared), false)
 	return n
 }
 
@@ -98,13 +120,13 @@ func (b *Builder) Connect(source NodeID, out string, target NodeID, in string) E
 	}
 	outIndex, ok := b.g.schema.OutIndex(b.g.types[source], out)
 	if !ok {
-		b.fail(&UnknownEdgeError{b.g.ids[source], b.g.typeOf(source).Name, out, "out"})
+		b.fail(&UnknownEdgeError{b.g.ID(source), b.g.typeOf(source).Name, b.text.keep(out), "out"})
 	}
 	inIndex, ok := b.g.schema.InIndex(b.g.types[target], in)
 	if !ok {
-		b.fail(&UnknownEdgeError{b.g.ids[target], b.g.typeOf(target).Name, in, "in"})
+		b.fail(&UnknownEdgeError{b.g.ID(target), b.g.typeOf(target).Name, b.text.keep(in), "in"})
 	}
-	return b.add(edge{source, target, outIndex, inIndex})
+	return b.add(Pair{source, target}, outIndex, inIndex)
 }
 
 // Link adds a directed edge to a plain graph. An empty type means [PlainEdge].
@@ -115,23 +137,35 @@ func (b *Builder) Link(source NodeID, edgeType string, target NodeID) EdgeRef {
 	if !b.has(source, target) {
 		return EdgeRef{b, -1}
 	}
-	return b.add(edge{source, target, 2 * b.edgeTypes.number(cmp.Or(edgeType, PlainEdge)), 0})
+	if edgeType == "" {
+		edgeType = PlainEdge
+	}
+	if len(b.g.ends) == 0 || edgeType != b.edgeTypes.names[b.lastEdgeType] {
+		b.lastEdgeType = b.edgeTypes.number(edgeType, &b.text)
+	}
+	return b.add(Pair{source, target}, 2*b.lastEdgeType, 0)
 }
 
 // has reports whether the graph is sound so far and holds both nodes.
 func (b *Builder) has(source, target NodeID) bool {
-	if n := len(b.g.ids); min(source, target) < 0 || int(max(source, target)) >= n {
+	if n := b.g.NumNodes(); min(source, target) < 0 || int(max(source, target)) >= n {
 		b.fail(fmt.Errorf("the pair (%d, %d) is outside the graph's %d nodes", source, target, n))
 	}
 	return b.err == nil
 }
 
-func (b *Builder) add(e edge) EdgeRef {
-	b.g.edges = append(b.g.edges, e)
-	if b.g.weights != nil {
-		b.g.weights = append(b.g.weights, 1)
+func (b *Builder) add(ends Pair, out, in int32) EdgeRef {
+	g := &b.g
+	i := len(g.ends)
+	g.ends = append(reserve(g.ends), ends)
+	if out|in != 0 {
+		g.outs.store(i, out)
+		g.ins.set(i, in)
 	}
-	return EdgeRef{b, len(b.g.edges) - 1}
+	if g.weights != nil {
+		g.weights = append(reserve(g.weights), 1)
+	}
+	return EdgeRef{b, i}
 }
 
 // An EdgeRef sets the optional properties of an edge while its graph is being built.
@@ -147,13 +181,16 @@ func (r EdgeRef) Weight(w float64) EdgeRef {
 	case r.b.err != nil, w == g.weight(r.i):
 	case w >= 0 && w <= math.MaxFloat64:
 		if g.weights == nil {
-			g.weights = slices.Repeat([]float64{1}, len(g.edges))
+			g.weights = make([]float64, len(g.ends), cap(g.ends))
+			for i := range g.weights {
+				g.weights[i] = 1
+			}
 		}
 		g.weights[r.i] = w
 	default:
-		e := g.edges[r.i]
+		e := g.ends[r.i]
 		r.b.fail(fmt.Errorf("the edge from %q to %q has the weight %v: weights must be finite and not negative",
-			g.ids[e.source], g.ids[e.target], w))
+			g.ID(e[0]), g.ID(e[1]), w))
 	}
 	return r
 }
@@ -197,20 +234,19 @@ func (b *Builder) Build() (*Graph, error) {
 		return nil, b.err
 	}
 	g := b.g
-	*b = *NewBuilder(nil)
-	b.err = errors.New("the builder has already built its graph")
+	*b = Builder{g: Graph{plain: true}, err: errors.New("the builder has already built its graph")}
 	return &g, nil
 }
 
 func (b *Builder) plainSchema() (*Schema, error) {
 	for n, t := range b.g.types {
 		if t == untyped {
-			b.g.types[n] = b.nodeTypes.number(PlainNode)
+			b.g.types[n] = b.nodeTypes.number(PlainNode, &b.text)
 		}
 	}
 	var moves []string
 	for _, name := range b.edgeTypes.names {
-		if _, clash := b.edgeTypes.index[Inverse(name)]; clash {
+		if _, clash := b.edgeTypes.find(Inverse(name)); clash {
 			return nil, fmt.Errorf("the edge type %q is also the name for going against %q: rename it", Inverse(name), name)
 		}
 		moves = append(moves, name, Inverse(name))
@@ -220,27 +256,4 @@ func (b *Builder) plainSchema() (*Schema, error) {
 		types[i] = NodeType{Name: name, In: []string{PlainIn}, Out: moves}
 	}
 	return NewSchema(types...)
-}
-
-// A nameTable numbers names in order of first appearance.
-type nameTable struct {
-	names []string
-	index map[string]int32
-	last  int32 // runs of one name are the rule
-}
-
-func (t *nameTable) number(name string) int32 {
-	if t.index == nil {
-		t.index = map[string]int32{}
-	} else if t.names[t.last] == name {
-		return t.last
-	}
-	i, ok := t.index[name]
-	if !ok {
-		i = int32(len(t.names))
-		t.index[name] = i
-		t.names = append(t.names, name)
-	}
-	t.last = i
-	return i
 }

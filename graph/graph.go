@@ -61,18 +61,16 @@ type Graph struct {
 	plain     bool
 	relations map[string][]Pair
 
-	ids    []string
-	index  map[string]NodeID
+	ids    nameTable
 	types  []int32
 	labels optional[string]
 	places optional[place]
 
-	edges      []edge
+	ends       []Pair
+	outs, ins  optional[int32]
 	weights    []float64 // nil while every weight is 1
 	undirected optional[bool]
 }
-
-type edge struct{ source, target, out, in int32 }
 
 type place struct{ line, col int32 }
 
@@ -87,13 +85,26 @@ func (o optional[T]) at(i int) (value T) {
 }
 
 func (o *optional[T]) set(i int, value T) {
-	if value == o.at(i) {
-		return
+	if value != o.at(i) {
+		o.store(i, value)
 	}
-	if i >= len(*o) {
-		*o = append(*o, make([]T, i+1-len(*o))...)
+}
+
+func (o *optional[T]) store(i int, value T) {
+	for len(*o) <= i {
+		var zero T
+		*o = append(reserve(*o), zero)
 	}
 	(*o)[i] = value
+}
+
+// reserve makes room for one more element by doubling. On its own, append grows a large
+// slice by a quarter, and so copies it five times over.
+func reserve[S ~[]T, T any](s S) S {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, max(len(s), 32))
 }
 
 // Origin returns the graph's name and source text.
@@ -106,19 +117,19 @@ func (g *Graph) Schema() *Schema { return g.schema }
 func (g *Graph) Plain() bool { return g.plain }
 
 // NumNodes returns the number of nodes.
-func (g *Graph) NumNodes() int { return len(g.ids) }
+func (g *Graph) NumNodes() int { return len(g.ids.names) }
 
 // NumEdges returns the number of edges as they were added: an undirected one counts once.
-func (g *Graph) NumEdges() int { return len(g.edges) }
+func (g *Graph) NumEdges() int { return len(g.ends) }
 
-// Lookup finds a node by its id.
-func (g *Graph) Lookup(id string) (NodeID, bool) {
-	n, ok := g.index[id]
-	return n, ok
-}
+// Weighted reports whether an edge was given a weight other than 1.
+func (g *Graph) Weighted() bool { return g.weights != nil }
+
+// Lookup finds a node by its id, whichever way the accents in that are encoded.
+func (g *Graph) Lookup(id string) (NodeID, bool) { return g.ids.lookup(id) }
 
 // ID returns a node's id.
-func (g *Graph) ID(n NodeID) string { return g.ids[n] }
+func (g *Graph) ID(n NodeID) string { return g.ids.names[n] }
 
 // Label returns a node's label, which may be empty.
 func (g *Graph) Label(n NodeID) string { return g.labels.at(int(n)) }
@@ -129,15 +140,15 @@ func (g *Graph) TypeIndex(n NodeID) int32 { return g.types[n] }
 // Node describes a node.
 func (g *Graph) Node(n NodeID) Node {
 	at := g.places.at(int(n))
-	return Node{ID: g.ids[n], Type: g.typeOf(n).Name, Label: g.Label(n), Line: int(at.line), Col: int(at.col)}
+	return Node{ID: g.ids.names[n], Type: g.typeOf(n).Name, Label: g.Label(n), Line: int(at.line), Col: int(at.col)}
 }
 
 // Edge describes the i-th edge.
 func (g *Graph) Edge(i int) Edge {
-	e := g.edges[i]
+	source, target := g.ends[i][0], g.ends[i][1]
 	return Edge{
-		Source: e.source, Out: g.typeOf(e.source).Out[e.out],
-		Target: e.target, In: g.typeOf(e.target).In[e.in],
+		Source: source, Out: g.typeOf(source).Out[g.outs.at(i)],
+		Target: target, In: g.typeOf(target).In[g.ins.at(i)],
 		Weight: g.weight(i), Undirected: g.undirected.at(i),
 	}
 }
@@ -145,8 +156,8 @@ func (g *Graph) Edge(i int) Edge {
 // Moves yields every move that the edges allow, in the order of the edges.
 func (g *Graph) Moves() iter.Seq[Move] {
 	return func(yield func(Move) bool) {
-		for i, e := range g.edges {
-			along := Move{e.source, e.target, e.out, e.in, g.weight(i)}
+		for i, e := range g.ends {
+			along := Move{e[0], e[1], g.outs.at(i), g.ins.at(i), g.weight(i)}
 			if !yield(along) {
 				return
 			}
@@ -154,11 +165,11 @@ func (g *Graph) Moves() iter.Seq[Move] {
 				continue
 			}
 			// A plain schema lists "^r" straight after "r".
-			against := Move{e.target, e.source, e.out + 1, e.in, along.Weight}
+			against := Move{e[1], e[0], along.Out + 1, along.In, along.Weight}
 			if !yield(against) {
 				return
 			}
-			if g.undirected.at(i) && e.source != e.target {
+			if g.undirected.at(i) && e[0] != e[1] {
 				along.Out, against.Out = against.Out, along.Out
 				if !yield(along) || !yield(against) {
 					return

@@ -16,14 +16,14 @@ type NodeType struct {
 // A Schema is an ordered list of node types.
 type Schema struct {
 	types   []NodeType
-	index   map[string]int32
-	in, out []map[string]int32
+	index   nameList
+	in, out []nameList
 }
 
 // NewSchema returns the schema of the given types, which the caller must not change
 // afterwards. A name may not be empty, nor repeat within its list.
 func NewSchema(types ...NodeType) (*Schema, error) {
-	s := &Schema{types: types}
+	s := &Schema{types: types, in: make([]nameList, 0, len(types)), out: make([]nameList, 0, len(types))}
 	names := make([]string, len(types))
 	for i, t := range types {
 		names[i] = t.Name
@@ -33,7 +33,7 @@ func NewSchema(types ...NodeType) (*Schema, error) {
 		}
 		s.in = append(s.in, in)
 		// The types of a plain graph share one list, which may be long.
-		if i > 0 && slices.Equal(t.Out, types[i-1].Out) {
+		if i > 0 && sameSlice(t.Out, types[i-1].Out) {
 			s.out = append(s.out, s.out[i-1])
 			continue
 		}
@@ -50,18 +50,40 @@ func NewSchema(types ...NodeType) (*Schema, error) {
 	return s, nil
 }
 
-func indexNames(names []string) (map[string]int32, error) {
-	index := make(map[string]int32, len(names))
+func sameSlice(a, b []string) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// A nameList finds positions in a list of distinct names.
+type nameList struct {
+	names []string
+	index map[string]int32 // nil for a list that is quicker to scan
+}
+
+func indexNames(names []string) (nameList, error) {
+	var list nameList
+	if len(names) > 12 {
+		list.index = make(map[string]int32, len(names))
+	}
 	for i, name := range names {
 		if name == "" {
-			return nil, errors.New("a name is empty")
+			return list, errors.New("a name is empty")
 		}
-		if _, seen := index[name]; seen {
-			return nil, fmt.Errorf("%q is listed twice", name)
+		if _, seen := list.find(name); seen {
+			return list, fmt.Errorf("%q is listed twice", name)
 		}
-		index[name] = int32(i)
+		if list.names = names[:i+1]; list.index != nil {
+			list.index[name] = int32(i)
+		}
 	}
-	return index, nil
+	return list, nil
+}
+
+func (l *nameList) find(name string) (int32, bool) {
+	if l.index != nil {
+		i, ok := l.index[name]
+		return i, ok
+	}
+	i := slices.Index(l.names, name)
+	return int32(max(i, 0)), i >= 0
 }
 
 // Types returns the node types in order. The caller must not change them.
@@ -69,20 +91,17 @@ func (s *Schema) Types() []NodeType { return s.types }
 
 // TypeIndex returns the position of a node type in [Schema.Types].
 func (s *Schema) TypeIndex(name string) (int32, bool) {
-	i, ok := s.index[name]
-	return i, ok
+	return s.index.find(name)
 }
 
 // InIndex returns the position of an in-edge type in a node type's In list.
 func (s *Schema) InIndex(nodeType int32, name string) (int32, bool) {
-	i, ok := s.in[nodeType][name]
-	return i, ok
+	return s.in[nodeType].find(name)
 }
 
 // OutIndex returns the position of an out-edge type in a node type's Out list.
 func (s *Schema) OutIndex(nodeType int32, name string) (int32, bool) {
-	i, ok := s.out[nodeType][name]
-	return i, ok
+	return s.out[nodeType].find(name)
 }
 
 // Equal reports whether two schemas list the same names in the same order.
