@@ -13,7 +13,8 @@ import (
 // MaxElements is the most elements that one tensor may hold.
 const MaxElements = 1<<31 - 1
 
-// ErrTooLarge is wrapped by the error for a shape of more than [MaxElements] elements.
+// ErrTooLarge is wrapped by the error for more than [MaxElements] elements, or more than
+// memory can hold.
 var ErrTooLarge = errors.New("too large")
 
 // Dense is an array in row-major order. A scalar has no axes and one element.
@@ -25,6 +26,9 @@ type Dense[T any] struct {
 // New returns a tensor of zeros.
 func New[T any](shape ...int) (Dense[T], error) {
 	n, err := Size(shape...)
+	if err == nil {
+		err = Fits[T](n)
+	}
 	if err != nil {
 		return Dense[T]{}, err
 	}
@@ -36,11 +40,15 @@ func Of[T any](data []T, shape ...int) Dense[T] {
 	return Dense[T]{Shape: shape, Data: data}
 }
 
+// Scalar returns the tensor with no axes that holds v.
+func Scalar[T any](v T) Dense[T] { return Dense[T]{Data: []T{v}} }
+
 // Size returns the number of elements in a shape, refusing a negative axis or more
 // than [MaxElements].
 func Size(shape ...int) (int, error) {
+	// The errors format a copy, so that a caller's shape can stay on the stack.
 	if len(shape) > 0 && slices.Min(shape) < 0 {
-		return 0, fmt.Errorf("shape %v has a negative size", shape)
+		return 0, fmt.Errorf("shape %v has a negative size", slices.Clone(shape))
 	}
 	if slices.Contains(shape, 0) {
 		return 0, nil
@@ -48,7 +56,7 @@ func Size(shape ...int) (int, error) {
 	n := 1
 	for _, size := range shape {
 		if size > MaxElements/n {
-			return 0, fmt.Errorf("shape %v is %w: the limit is %d elements", shape, ErrTooLarge, MaxElements)
+			return 0, fmt.Errorf("shape %v is %w: the limit is %d elements", slices.Clone(shape), ErrTooLarge, MaxElements)
 		}
 		n *= size
 	}
