@@ -47,9 +47,10 @@ func BroadcastShapes(x, y Shape) (Shape, error) {
 	}
 	y, err := y.BroadcastToRank(x.Rank())
 	for i := 0; err == nil && i < x.Rank(); i++ {
-		if x, err = x.broadcastAxis(i, y.axes[i]); err == nil {
-			y, err = y.broadcastAxis(i, x.axes[i])
+		if x, err = x.broadcastAxis(i, y.axes[i]); err != nil {
+			return Shape{}, err
 		}
+		y, err = y.broadcastAxis(i, x.axes[i])
 	}
 	return y, err
 }

@@ -1,6 +1,10 @@
 package ragged
 
-import "github.com/gfsa-go/gfsa/pad/internal/bulk"
+import (
+	"slices"
+
+	"github.com/gfsa-go/gfsa/pad/internal/bulk"
+)
 
 // An expansion turns one shape into another by replacing rows with whole copies of
 // themselves, laid end to end. Tiling does that to any row, and broadcasting to rows of
@@ -59,7 +63,7 @@ func expand[T any](dst, src []T, e expansion) {
 		bulk.Repeat(dst, src)
 		return
 	}
-	c := copier[T]{e, dst, src}
+	c := copier[T]{e, dst, src, !slices.ContainsFunc(e.from[e.depth-1:], func(a axis) bool { return !a.stretches() })}
 	items := e.to[0].items
 	if parts := bulk.Parts(dst, items); parts > 1 {
 		shared := c // only this copy escapes to the heap
@@ -72,7 +76,8 @@ func expand[T any](dst, src []T, e expansion) {
 // A copier moves the values of an expansion.
 type copier[T any] struct {
 	expansion
-	dst, src []T
+	dst, src     []T
+	oneValueRows bool // whether each old row of the last repeated axis is a single value
 }
 
 // copyRow writes positions lo up to hi of a new row of axis i, cycling through the items
@@ -84,15 +89,33 @@ func (c *copier[T]) copyRow(i, oldRow, newRow, lo, hi int) {
 	oldStart, oldEnd := c.from[i].start(oldRow), c.from[i].start(oldRow+1)
 	oldItem := oldStart + lo%(oldEnd-oldStart)
 	newStart := c.to[i].start(newRow)
-	from, to := c.from[i+1:], c.to[i+1:]
+	if i+2 == c.depth {
+		c.repeatRows(newStart+lo, newStart+hi, oldItem, oldStart, oldEnd)
+		return
+	}
 	for item := newStart + lo; item < newStart+hi; item++ {
-		if i+2 < c.depth {
-			c.copyRow(i+1, oldItem, item, 0, to[0].length(item))
-		} else { // the item is a row of the last repeated axis: one run of values, repeated
-			bulk.Repeat(c.dst[descend(to, item):descend(to, item+1)], c.src[descend(from, oldItem):descend(from, oldItem+1)])
-		}
+		c.copyRow(i+1, oldItem, item, 0, c.to[i+1].length(item))
 		if oldItem++; oldItem == oldEnd {
 			oldItem = oldStart
+		}
+	}
+}
+
+// repeatRows writes rows lo up to hi of the last repeated axis, where a row is one run of
+// values. Their sources start at oldRow, and cycle from oldStart up to oldEnd.
+func (c *copier[T]) repeatRows(lo, hi, oldRow, oldStart, oldEnd int) {
+	from, to := c.from[c.depth-1:], c.to[c.depth-1:]
+	start := descend(to, lo)
+	for row := lo; row < hi; row++ {
+		end := descend(to, row+1)
+		if c.oneValueRows {
+			bulk.Fill(c.dst[start:end], c.src[oldRow])
+		} else {
+			bulk.Repeat(c.dst[start:end], c.src[descend(from, oldRow):descend(from, oldRow+1)])
+		}
+		start = end
+		if oldRow++; oldRow == oldEnd {
+			oldRow = oldStart
 		}
 	}
 }

@@ -14,6 +14,8 @@ const (
 	parallelBytes = 2 << 20
 	// partBytes is about how much output a core takes at a time.
 	partBytes = 512 << 10
+	// hugeBytes is the least memory that is worth backing with huge pages.
+	hugeBytes = 4 << 20
 )
 
 // Reserve returns room for n values, whose contents are unspecified. It reuses buf if
@@ -25,8 +27,14 @@ func Reserve[T any](buf []T, n int, input []T) ([]T, error) {
 	if err := tensor.Fits[T](n); err != nil {
 		return nil, err
 	}
-	return make([]T, n), nil
+	buf = make([]T, n)
+	if bytes := sizeOf(buf); bytes >= hugeBytes {
+		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buf[0])), bytes))
+	}
+	return buf, nil
 }
+
+func sizeOf[T any](data []T) int { return len(data) * int(unsafe.Sizeof(*new(T))) }
 
 func overlap[T any](a, b []T) bool {
 	return len(a) > 0 && len(b) > 0 &&
@@ -37,7 +45,7 @@ func overlap[T any](a, b []T) bool {
 // Parts returns how many parts to cut work on data into, given that data has so many
 // rows. The answer does not depend on the number of cores, so sums over parts do not.
 func Parts[T any](data []T, rows int) int {
-	bytes := len(data) * int(unsafe.Sizeof(*new(T)))
+	bytes := sizeOf(data)
 	if bytes < parallelBytes {
 		return 1
 	}
@@ -81,8 +89,10 @@ func Fill[T any](dst []T, v T) {
 	}
 	// The compiler assigns arrays with vector moves, which it does not do for a loop.
 	block := [width]T{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
-	*(*[width]T)(dst[len(dst)-width:]) = block
-	for ; len(dst) > width; dst = dst[width:] {
+	*(*[width]T)(dst), *(*[width]T)(dst[len(dst)-width:]) = block, block
+	// With both ends done, the rest can start where no move straddles two cache lines.
+	aligned := -uintptr(unsafe.Pointer(&dst[0])) / max(1, unsafe.Sizeof(v)) % width
+	for dst = dst[aligned:]; len(dst) > width; dst = dst[width:] {
 		*(*[width]T)(dst) = block
 	}
 }

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package bulk
+
+// preferHugePages does nothing: only Linux takes the hint.
+func preferHugePages([]byte) {}
