@@ -15,7 +15,7 @@ const MaxEntries = 1 << 10
 // "[()]" has no entries, and np.newaxis and Ellipsis may be spelled out. Lists and masks,
 // NumPy's advanced indexing, are not slices.
 func Parse(text string) (Slice, error) {
-	body := unwrap(strings.TrimSpace(text), "[", "]")
+	body := unwrap(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")), "[", "]")
 	if body == "" {
 		return nil, fmt.Errorf("%w: it is empty; write [...] to keep everything", ErrSyntax)
 	}
