@@ -14,8 +14,6 @@ const (
 	parallelBytes = 2 << 20
 	// partBytes is about how much output a core takes at a time.
 	partBytes = 512 << 10
-	// hugeBytes is the least memory that is worth backing with huge pages.
-	hugeBytes = 4 << 20
 )
 
 // Reserve returns room for n values, whose contents are unspecified. It reuses buf if
@@ -27,14 +25,8 @@ func Reserve[T any](buf []T, n int, input []T) ([]T, error) {
 	if err := tensor.Fits[T](n); err != nil {
 		return nil, err
 	}
-	buf = make([]T, n)
-	if bytes := sizeOf(buf); bytes >= hugeBytes {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buf[0])), bytes))
-	}
-	return buf, nil
+	return make([]T, n), nil
 }
-
-func sizeOf[T any](data []T) int { return len(data) * int(unsafe.Sizeof(*new(T))) }
 
 func overlap[T any](a, b []T) bool {
 	return len(a) > 0 && len(b) > 0 &&
@@ -45,7 +37,7 @@ func overlap[T any](a, b []T) bool {
 // Parts returns how many parts to cut work on data into, given that data has so many
 // rows. The answer does not depend on the number of cores, so sums over parts do not.
 func Parts[T any](data []T, rows int) int {
-	bytes := sizeOf(data)
+	bytes := len(data) * int(unsafe.Sizeof(*new(T)))
 	if bytes < parallelBytes {
 		return 1
 	}
