@@ -1,0 +1,164 @@
+package syntax
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ParseSpec reads a [Spec] from JSON and checks it. The file's name is for messages.
+func ParseSpec(file string, data []byte) (Spec, error) {
+	var spec Spec
+	data = decodeText(data)
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+	if err := json.UnmarshalDecode(dec, &spec, json.RejectUnknownMembers(true)); err != nil {
+		return nil, jsonError(file, data, dec, fmt.Errorf(`%w: a spec is a list of {"type", "root", "fields"}`, err))
+	}
+	if _, err := Compile(spec); err != nil {
+		return nil, &Error{File: file, Message: err.Error()}
+	}
+	return spec, nil
+}
+
+// ParseTrees yields the trees in JSON text, which holds one, one a line, or a list of them.
+// It stops at the first mistake, which is an [*Error].
+//
+// A node is an object with a string under "_type", "type", "node_type" or "kind". Its label
+// is the string under "label", "name" or "id", and its place is under "line" and "col",
+// "lineno" and "col_offset", or "loc". Every member that holds nodes is a field. Nodes inside
+// an object that is not itself one have the field "OUTER.INNER". Other members are ignored.
+func ParseTrees(file string, data []byte) iter.Seq2[*Node, error] {
+	return func(yield func(*Node, error) bool) {
+		data := decodeText(data)
+		dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+		for count := 0; ; count++ {
+			var holder jsonObject
+			err := holder.readValue(dec, "")
+			if err == io.EOF && count > 0 {
+				return
+			}
+			if err == io.EOF || err == nil && len(holder.children) == 0 {
+				err = errors.New(`no tree here: a node is an object with a "type"`)
+			}
+			if err != nil {
+				yield(nil, jsonError(file, data, dec, err))
+				return
+			}
+			for _, tree := range holder.children {
+				if !yield(tree, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func decodeText(data []byte) []byte {
+	// These decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
+}
+
+func jsonError(file string, data []byte, dec *jsontext.Decoder, err error) error {
+	offset, message := dec.InputOffset(), err.Error()
+	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset, message = syntactic.ByteOffset, "bad JSON: "+syntactic.Err.Error()
+	}
+	return &Error{File: file, Line: 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")), Message: message}
+}
+
+// maxFieldName bounds the dotted names of fields, whose cost would be quadratic in their depth.
+const maxFieldName = 256
+
+// A jsonObject gathers an object's members, which may come in any order.
+type jsonObject struct {
+	types     [4]string // in order of preference
+	labels    [3]string
+	line, col int
+	children  []*Node
+}
+
+func (o *jsonObject) readValue(dec *jsontext.Decoder, key string) error {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	switch token.Kind() {
+	case '"':
+		if i := slices.Index([]string{"_type", "type", "node_type", "kind"}, key); i >= 0 {
+			o.types[i] = token.String()
+		} else if i := slices.Index([]string{"label", "name", "id"}, key); i >= 0 {
+			o.labels[i] = token.String()
+		}
+	case '0':
+		switch key {
+		case "line", "lineno":
+			o.line = position(token)
+		case "col", "col_offset", "column":
+			o.col = position(token)
+		}
+	case '[':
+		for dec.PeekKind() != ']' {
+			if err := o.readValue(dec, key); err != nil {
+				return err
+			}
+		}
+		_, err = dec.ReadToken()
+	case '{':
+		err = o.readObject(dec, key)
+	}
+	return err
+}
+
+// position returns a line or column, or 0 for a number that cannot be one.
+func position(number jsontext.Token) int {
+	if n, err := strconv.Atoi(number.String()); err == nil && n >= 0 && n <= math.MaxInt32 {
+		return n
+	}
+	return 0
+}
+
+// readObject reads the rest of an object that is the member key of o.
+func (o *jsonObject) readObject(dec *jsontext.Decoder, key string) error {
+	var inner jsonObject
+	for {
+		name, err := dec.ReadToken()
+		if err != nil {
+			return err
+		}
+		if name.Kind() == '}' {
+			break
+		}
+		if err := inner.readValue(dec, name.String()); err != nil {
+			return err
+		}
+	}
+	if nodeType := cmp.Or(inner.types[:]...); nodeType != "" {
+		o.children = append(o.children, &Node{
+			Type: nodeType, Label: cmp.Or(inner.labels[:]...), Line: inner.line, Col: inner.col,
+			Field: key, Children: inner.children,
+		})
+		return nil
+	}
+	if key == "loc" || key == "start" {
+		o.line, o.col = inner.line, inner.col
+	}
+	for _, child := range inner.children {
+		if child.Field = key + "." + child.Field; len(child.Field) > maxFieldName {
+			return fmt.Errorf(`objects without a "type" make a field's name longer than %d bytes`, maxFieldName)
+		}
+	}
+	o.children = append(o.children, inner.children...)
+	return nil
+}
