@@ -29,6 +29,7 @@ type workload struct {
 type result struct {
 	Op          string  `json:"op"`
 	Size        string  `json:"size"`
+	First       float64 `json:"first_us"`
 	Median      float64 `json:"median_us"`
 	Reused      float64 `json:"reused_us"`
 	Copy        float64 `json:"memcpy_us"`
@@ -44,10 +45,13 @@ func main() {
 		rows, width int
 	}{{"small", 32, 16}, {"medium", 1024, 256}, {"large", 16384, 1024}} {
 		for _, w := range workloads(size.rows, size.width) {
+			start := time.Now()
 			values := w.run(false)
+			first := time.Since(start)
 			spare := slices.Clone(values)
 			check(out.Encode(result{
 				Op: w.name, Size: size.name, ResultBytes: 4 * len(values), Checksum: checksum(values),
+				First:     micros(first),
 				Median:    medianMicros(func() { w.run(false) }),
 				Reused:    medianMicros(func() { w.run(true) }),
 				Copy:      medianMicros(func() { copy(spare, values) }),
@@ -120,18 +124,21 @@ func checksum(values []float32) int64 {
 	return total
 }
 
-// medianMicros warms job up, then times at least three calls and at least 0.3 s.
+// medianMicros warms job up, then times at least 15 calls and at least 0.3 s. With fewer
+// calls, the median of a large result would time the heap's growth, which first_us shows.
 func medianMicros(job func()) float64 {
 	job()
 	var times []time.Duration
-	for began := time.Now(); len(times) < 3 || time.Since(began) < 300*time.Millisecond; {
+	for began := time.Now(); len(times) < 15 || time.Since(began) < 300*time.Millisecond; {
 		start := time.Since(began) // reads one clock, where time.Now reads two
 		job()
 		times = append(times, time.Since(began)-start)
 	}
 	slices.Sort(times)
-	return float64(times[len(times)/2].Nanoseconds()) / 1e3
+	return micros(times[len(times)/2])
 }
+
+func micros(d time.Duration) float64 { return float64(d.Nanoseconds()) / 1e3 }
 
 func must[T any](v T, err error) T {
 	check(err)
