@@ -101,6 +101,7 @@ func (a *ArchiveWriter) Create(name string) (io.Writer, error) {
 	}
 	a.names[name] = true
 	const firstDOSDate = 1<<5 | 1 // 1 January 1980, as in NumPy's archives
+	//lint:ignore SA1019 Modified would add a second timestamp, which readers shift by time zone.
 	member := &zip.FileHeader{Name: name + memberSuffix, Method: zip.Store, ModifiedDate: firstDOSDate}
 	if a.Deflate {
 		member.Method = zip.Deflate
