@@ -27,11 +27,15 @@ type Extras struct {
 // the n-th helper of each of its sequences, and "SameIdentifier" between any two nodes
 // with one label.
 func (g *Grammar) Convert(tree *Node, extras Extras) (*graph.Graph, error) {
+	if err := CheckDepth(extras.Origin.File, tree); err != nil {
+		return nil, err
+	}
 	c := conversion{grammar: g, file: extras.Origin.File}
-	if err := c.place(tree, slot{parent: none}, 0, 0); err != nil {
+	if err := c.place(tree, slot{parent: none}, 0); err != nil {
 		return nil, err
 	}
 	b := graph.NewBuilder(g.schema)
+	b.Grow(len(c.slots), edgesPerNode*len(c.slots))
 	b.SetOrigin(extras.Origin)
 	for id, s := range c.slots {
 		n := graph.Node{ID: strconv.Itoa(id)}
@@ -56,7 +60,10 @@ func (g *Grammar) Convert(tree *Node, extras Extras) (*graph.Graph, error) {
 	return b.Build()
 }
 
-const none graph.NodeID = -1
+const (
+	none         graph.NodeID = -1
+	edgesPerNode              = 4 // a little over what programs have
+)
 
 // A slot is a graph node: a tree node, or a sequence helper.
 type slot struct {
@@ -80,15 +87,13 @@ func (c *conversion) errorf(line int, format string, args ...any) error {
 
 // place checks n and appends the slots of its subtree. line is that of the nearest
 // ancestor that has one.
-func (c *conversion) place(n *Node, s slot, depth, line int) error {
+func (c *conversion) place(n *Node, s slot, line int) error {
 	line = cmp.Or(n.Line, line)
 	r, known := c.grammar.rules[n.Type]
 	switch {
-	case depth >= MaxDepth:
-		return c.errorf(line, "the tree is nested more than %d levels deep", MaxDepth)
 	case !known:
 		return c.errorf(line, "the schema has no node type %q", n.Type)
-	case r.root && depth > 0:
+	case r.root && s.parent != none:
 		return c.errorf(line, "the schema allows %q only at the root", n.Type)
 	}
 	id := graph.NodeID(len(c.slots))
@@ -96,7 +101,7 @@ func (c *conversion) place(n *Node, s slot, depth, line int) error {
 	c.slots = append(c.slots, s)
 	placed := 0
 	for i := range r.fields {
-		count, err := c.placeField(id, &r.fields[i], depth+1, line)
+		count, err := c.placeField(id, &r.fields[i], line)
 		if err != nil {
 			return err
 		}
@@ -113,7 +118,7 @@ func (c *conversion) place(n *Node, s slot, depth, line int) error {
 }
 
 // placeField places the children in one field of a node, and counts them.
-func (c *conversion) placeField(parent graph.NodeID, f *fieldRule, depth, line int) (count int, err error) {
+func (c *conversion) placeField(parent graph.NodeID, f *fieldRule, line int) (count int, err error) {
 	n, helper := c.slots[parent].node, none
 	for _, child := range n.Children {
 		if child.Field != f.Name {
@@ -122,11 +127,11 @@ func (c *conversion) placeField(parent graph.NodeID, f *fieldRule, depth, line i
 		count++
 		switch f.Kind {
 		case One, Optional:
-			err = c.place(child, slot{parent: parent, field: f}, depth, line)
+			err = c.place(child, slot{parent: parent, field: f}, line)
 		case Sequence, NonEmpty:
 			c.slots = append(c.slots, slot{parent: parent, field: f, prev: helper})
 			helper = graph.NodeID(len(c.slots) - 1)
-			err = c.place(child, slot{parent: helper}, depth, line)
+			err = c.place(child, slot{parent: helper}, line)
 			c.slots[helper].end = graph.NodeID(len(c.slots))
 		}
 		if err != nil {

@@ -53,6 +53,27 @@ func (n *Node) Preorder() iter.Seq[*Node] {
 	}
 }
 
+// CheckDepth returns an [*Error] if a tree from the named file has more than [MaxDepth] levels.
+func CheckDepth(file string, tree *Node) error {
+	if n := tooDeep(tree, MaxDepth); n != nil {
+		return &Error{File: file, Line: n.Line, Message: fmt.Sprintf("the code is nested too deeply, over %d levels", MaxDepth)}
+	}
+	return nil
+}
+
+// tooDeep returns a node that is more than so many levels down, or nil.
+func tooDeep(n *Node, levels int) *Node {
+	if levels == 0 {
+		return n
+	}
+	for _, child := range n.Children {
+		if deep := tooDeep(child, levels-1); deep != nil {
+			return deep
+		}
+	}
+	return nil
+}
+
 // Nodes recovers the tree that a graph was converted from. The result is indexed by
 // graph node, with the root first and nil for each sequence helper.
 func Nodes(g *graph.Graph) ([]*Node, error) {

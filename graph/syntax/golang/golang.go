@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
-	"go/types"
 
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/syntax"
@@ -27,14 +26,17 @@ func Graphs(name string, source []byte, opts syntax.Options) []syntax.Result {
 	}
 	b := &treeBuilder{file: fset.File(file.Pos()), idents: map[token.Pos]*syntax.Node{}}
 	tree := b.build(file, "")
-	var uses map[*ast.Ident]types.Object
+	if err := syntax.CheckDepth(name, tree); err != nil { // before go/types spends time on it
+		return []syntax.Result{{Skipped: err}}
+	}
+	var names *resolver
 	if !opts.NoRelations {
-		uses = resolve(fset, file)
+		names = newResolver(fset, file, b.idents)
 	}
 	convert := func(tree *syntax.Node, n ast.Node, origin graph.Origin) syntax.Result {
 		extras := syntax.Extras{Origin: origin, Structure: opts.Structure}
 		if !opts.NoRelations {
-			extras.Relations = map[string][]syntax.Link{Definition: b.definitions(n, uses)}
+			extras.Relations = map[string][]syntax.Link{Definition: names.definitions(n)}
 		}
 		g, err := grammar().Convert(tree, extras)
 		return syntax.Result{Graph: g, Skipped: err}

@@ -80,14 +80,8 @@ type treeBuilder struct {
 func (b *treeBuilder) build(n ast.Node, field string) *syntax.Node {
 	value := reflect.ValueOf(n).Elem()
 	tree := &syntax.Node{Type: value.Type().Name(), Field: field}
-	pos := n.Pos()
-	if pos.IsValid() {
-		place := b.file.PositionFor(pos, false) // as in the text, whatever //line comments say
-		tree.Line, tree.Col = place.Line, place.Column-1
-	}
 	if ident, ok := n.(*ast.Ident); ok {
-		tree.Label, b.idents[pos] = ident.Name, tree
-		return tree
+		tree.Label, b.idents[ident.Pos()] = ident.Name, tree
 	}
 	for _, f := range syntaxFields(value.Type()) {
 		switch member := value.Field(f.Index[0]); member.Kind() {
@@ -101,8 +95,22 @@ func (b *treeBuilder) build(n ast.Node, field string) *syntax.Node {
 			b.addChild(tree, f.Name, member)
 		}
 	}
+	b.locate(tree, n)
 	classify(tree, n)
 	return tree
+}
+
+func (b *treeBuilder) locate(tree *syntax.Node, n ast.Node) {
+	switch n.(type) {
+	case *ast.BinaryExpr, *ast.CallExpr, *ast.SelectorExpr, *ast.IndexExpr, *ast.SliceExpr, *ast.TypeAssertExpr:
+		// Pos would go down the whole chain of left operands at every level.
+		tree.Line, tree.Col = tree.Children[0].Line, tree.Children[0].Col
+	default:
+		if pos := n.Pos(); pos.IsValid() {
+			place := b.file.PositionFor(pos, false) // as in the text, whatever //line comments say
+			tree.Line, tree.Col = place.Line, place.Column-1
+		}
+	}
 }
 
 func (b *treeBuilder) addChild(tree *syntax.Node, field string, member reflect.Value) {

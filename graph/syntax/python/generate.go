@@ -49,7 +49,7 @@ const (
 
 // urgency is how likely a hole of each sort is to be filled next. Expressions grow while
 // there is slack, so these decide how it is shared between them and new statements.
-var urgency = [sorts]float64{number: 3, condition: 10, statement: 100, ending: 10, more: 1}
+var urgency = [sorts]float64{number: 1.8, condition: 10, statement: 100, ending: 10, more: 1}
 
 // A hole is a node whose type is not yet chosen, or a place in one of a node's blocks.
 type hole struct {
@@ -80,12 +80,12 @@ type production struct {
 // The weights are fitted to the frequencies in the paper's data.
 var (
 	numbers = []production{
-		{"Name", 10, 0}, {"Constant", 2, 0}, {"BinOp", 6, 3}, {"Call1", 3, 2}, {"Call2", 2, 3}, {"Call4", 1, 5},
+		{"Name", 10, 0}, {"Constant", 2, 0}, {"BinOp", 4.2, 3}, {"Call1", 2.45, 2}, {"Call2", 1.55, 3}, {"Call4", 0.75, 5},
 	}
 	conditions = []production{{"Compare", 10, 3}, {"BoolOp", 3, 3}, {"Constant", 2, 0}}
 	statements = []production{
 		{"Assign", 13, 2}, {"Expr", 2, 3}, {"Pass", 0.4, 0},
-		{"If", 0.8, 2}, {"IfElse", 0.8, 3}, {"For", 0.8, 7}, {"While", 0.8, 2},
+		{"If", 0.83, 2}, {"IfElse", 0.83, 3}, {"For", 0.8, 7}, {"While", 0.8, 2},
 	}
 	endings = []production{
 		{"", 12, 0}, {"Return", 1, 0}, {"ReturnValue", 1, 1}, {"Break", 3, 0}, {"Continue", 2, 0},

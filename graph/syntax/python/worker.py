@@ -164,7 +164,7 @@ def answer(source: bytes) -> tuple[bytes, bytes, bytes]:
     try:
         if b"\0" in source:
             raise SyntaxError("the text holds a null byte: save it as UTF-8", ("", source.count(b"\n", 0, source.index(0)) + 1, 0, ""))
-        text = decode_source(source)
+        text = decode_source(source.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))  # it seeks the coding by \n alone
         encoded = text.encode()
         return (encoded, *flatten(ast.parse(text), Reshaper(encoded)))
     except SyntaxError as error:
