@@ -2,7 +2,7 @@
 // To convert source files, start from package [github.com/gfsa-go/gfsa/graph/syntax/source].
 //
 // A [Spec] lists a language's node types and says how many children each field holds. It is
-// written by hand, read with [ParseSpec], or found from a corpus by an [Inference].
+// written by hand, read with [ReadSpec], or found from a corpus by an [Inference].
 // [Compile] derives its schema, and [Grammar.Convert] makes the graph of a tree of [Node].
 //
 // The encoding is that of Johnson, Larochelle and Tarlow (arXiv:2007.04929). A walker chooses

@@ -17,13 +17,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ParseSpec reads a [Spec] from JSON and checks it. The file's name is for messages.
-func ParseSpec(file string, data []byte) (Spec, error) {
+// ReadSpec reads a [Spec] in JSON and checks it. The file's name is for messages.
+func ReadSpec(r io.Reader, file string) (Spec, error) {
 	var spec Spec
-	data = decodeText(data)
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
-	if err := json.UnmarshalDecode(dec, &spec, json.RejectUnknownMembers(true)); err != nil {
-		return nil, jsonError(file, data, dec, fmt.Errorf(`%w: a spec is a list of {"type", "root", "fields"}`, err))
+	in := newJSONInput(r, file)
+	if err := json.UnmarshalDecode(in.dec, &spec, json.RejectUnknownMembers(true)); err != nil {
+		return nil, in.locate(fmt.Errorf(`%w: a spec is a list of {"type", "root", "fields"}`, err))
 	}
 	if _, err := Compile(spec); err != nil {
 		return nil, &Error{File: file, Message: err.Error()}
@@ -31,31 +30,29 @@ func ParseSpec(file string, data []byte) (Spec, error) {
 	return spec, nil
 }
 
-// ParseTrees yields the trees in JSON text, which holds one, one a line, or a list of them.
+// ReadTrees streams the trees in JSON text, which holds one, one a line, or a list of them.
 // It stops at the first mistake, which is an [*Error].
 //
 // A node is an object with a string under "_type", "type", "node_type" or "kind". Its label
 // is the string under "label", "name" or "id", and its place is under "line" and "col",
 // "lineno" and "col_offset", or "loc". Every member that holds nodes is a field. Nodes inside
 // an object that is not itself one have the field "OUTER.INNER". Other members are ignored.
-func ParseTrees(file string, data []byte) iter.Seq2[*Node, error] {
+func ReadTrees(r io.Reader, file string) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
-		data := decodeText(data)
-		dec := jsontext.NewDecoder(bytes.NewBuffer(data))
-		for count := 0; ; count++ {
-			var holder jsonObject
-			err := holder.readValue(dec, "")
-			if err == io.EOF && count > 0 {
+		in := newJSONInput(r, file)
+		for found := false; ; found = true {
+			trees, err := in.nextTrees()
+			if err == io.EOF && found {
 				return
 			}
-			if err == io.EOF || err == nil && len(holder.children) == 0 {
+			if err == io.EOF || err == nil && len(trees) == 0 {
 				err = errors.New(`no tree here: a node is an object with a "type"`)
 			}
 			if err != nil {
-				yield(nil, jsonError(file, data, dec, err))
+				yield(nil, in.locate(err))
 				return
 			}
-			for _, tree := range holder.children {
+			for _, tree := range trees {
 				if !yield(tree, nil) {
 					return
 				}
@@ -64,18 +61,46 @@ func ParseTrees(file string, data []byte) iter.Seq2[*Node, error] {
 	}
 }
 
-func decodeText(data []byte) []byte {
-	// These decoders replace what they cannot read, and never fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text
+// A jsonInput is a decoder that knows its line.
+type jsonInput struct {
+	file     string
+	text     io.Reader
+	newlines int // read so far
+	dec      *jsontext.Decoder
 }
 
-func jsonError(file string, data []byte, dec *jsontext.Decoder, err error) error {
-	offset, message := dec.InputOffset(), err.Error()
+func newJSONInput(r io.Reader, file string) *jsonInput {
+	in := &jsonInput{file: file, text: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	in.dec = jsontext.NewDecoder(in)
+	return in
+}
+
+func (in *jsonInput) Read(p []byte) (int, error) {
+	n, err := in.text.Read(p)
+	in.newlines += bytes.Count(p[:n], []byte("\n"))
+	return n, err
+}
+
+// locate adds the file and the current line to an error.
+func (in *jsonInput) locate(err error) error {
+	ahead, message := in.dec.UnreadBuffer(), err.Error()
 	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, message = syntactic.ByteOffset, "bad JSON: "+syntactic.Err.Error()
+		ahead = ahead[max(0, min(len(ahead), int(syntactic.ByteOffset-in.dec.InputOffset()))):]
+		message = "bad JSON: " + syntactic.Err.Error()
 	}
-	return &Error{File: file, Line: 1 + bytes.Count(data[:min(int(offset), len(data))], []byte("\n")), Message: message}
+	return &Error{File: in.file, Line: 1 + in.newlines - bytes.Count(ahead, []byte("\n")), Message: message}
+}
+
+// nextTrees reads the next value, stepping in and out of lists so that none is held whole.
+func (in *jsonInput) nextTrees() ([]*Node, error) {
+	for kind := in.dec.PeekKind(); kind == '[' || kind == ']'; kind = in.dec.PeekKind() {
+		if _, err := in.dec.ReadToken(); err != nil {
+			return nil, err
+		}
+	}
+	var holder jsonObject
+	err := holder.readValue(in.dec, "")
+	return holder.children, err
 }
 
 // maxFieldName bounds the dotted names of fields, whose cost would be quadratic in their depth.

@@ -107,5 +107,8 @@ func Nodes(g *graph.Graph) ([]*Node, error) {
 		n.Field = strings.TrimSuffix(e.In, "_in")
 		nodes[e.Target].Children = append(nodes[e.Target].Children, n)
 	}
+	if err := CheckDepth(g.Origin().File, nodes[0]); err != nil {
+		return nil, err
+	}
 	return nodes, nil
 }

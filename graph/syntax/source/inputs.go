@@ -1,36 +1,54 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gfsa-go/gfsa/graph/syntax"
-	"github.com/gfsa-go/gfsa/internal/parallel"
 )
 
 // An input is a file that is yet to be read.
 type input struct {
-	name string
-	read func() ([]byte, error)
+	name     string
+	open     func() (io.ReadCloser, error)
+	isFolder bool // one that could not be listed, which open reports
+}
+
+func textInput(name string, text []byte) input {
+	return input{name: name, open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil }}
 }
 
 func fileInput(path string) input {
-	return input{path, func() ([]byte, error) {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		return io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
-	}}
+	return input{name: path, open: func() (io.ReadCloser, error) { return os.Open(path) }}
+}
+
+// text returns the whole input, or a [*syntax.Error].
+func (in input) text() ([]byte, error) {
+	r, err := in.open()
+	if err != nil {
+		return nil, in.unreadable(err)
+	}
+	defer r.Close()
+	text, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
+	if err != nil {
+		return nil, in.unreadable(err)
+	}
+	if len(text) > MaxFileBytes {
+		return nil, &syntax.Error{File: in.name, Message: fmt.Sprintf("the file is over %d MiB: split it", MaxFileBytes>>20)}
+	}
+	return text, nil
+}
+
+func (in input) unreadable(err error) error {
+	return &syntax.Error{File: in.name, Message: cmp.Or(errors.Unwrap(err), err).Error()}
 }
 
 // findInputs lists the files that paths name, each once. It finds at least one.
@@ -41,10 +59,10 @@ func findInputs(ctx context.Context, paths []string, schema Schema) ([]input, er
 	}
 	var inputs []input
 	seen := map[string]bool{}
-	add := func(path string) {
-		if clean := filepath.Clean(path); !seen[clean] {
+	add := func(in input) {
+		if clean := filepath.Clean(in.name); !seen[clean] {
 			seen[clean] = true
-			inputs = append(inputs, fileInput(path))
+			inputs = append(inputs, in)
 		}
 	}
 	for _, path := range paths {
@@ -53,7 +71,7 @@ func findInputs(ctx context.Context, paths []string, schema Schema) ([]input, er
 			return nil, err
 		}
 		if !info.IsDir() {
-			add(path)
+			add(fileInput(path))
 		} else if err := searchFolder(ctx, path, schema, add); err != nil {
 			return nil, err
 		}
@@ -64,18 +82,18 @@ func findInputs(ctx context.Context, paths []string, schema Schema) ([]input, er
 	return inputs, nil
 }
 
-func searchFolder(ctx context.Context, folder string, schema Schema, add func(path string)) error {
+func searchFolder(ctx context.Context, folder string, schema Schema, add func(input)) error {
 	root := folder + string(filepath.Separator) // follows the folder if it is a link
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return err
+			add(input{name: path, open: func() (io.ReadCloser, error) { return nil, err }, isFolder: true})
 		case entry.IsDir() && path != root && (strings.HasPrefix(entry.Name(), ".") || isVirtualEnv(path)):
 			return fs.SkipDir
 		case !entry.IsDir() && schema.reads(path):
 			// A broken link is listed, to be reported; a pipe would block.
 			if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
-				add(path)
+				add(fileInput(path))
 			}
 		}
 		return ctx.Err()
@@ -85,29 +103,4 @@ func searchFolder(ctx context.Context, folder string, schema Schema, add func(pa
 func isVirtualEnv(folder string) bool {
 	_, err := os.Stat(filepath.Join(folder, "pyvenv.cfg"))
 	return err == nil
-}
-
-// eachText reads the inputs in parallel and yields do's results in order.
-// A file that cannot be read gives a [*syntax.Error].
-func eachText[T any](ctx context.Context, inputs []input, threads int, do func(name string, text []byte) (T, error)) iter.Seq2[T, error] {
-	all := func(yield func(input, error) bool) {
-		for _, in := range inputs {
-			if !yield(in, nil) {
-				return
-			}
-		}
-	}
-	return parallel.Map(threads, all, func(in input) (none T, _ error) {
-		if err := ctx.Err(); err != nil {
-			return none, err
-		}
-		text, err := in.read()
-		if err != nil {
-			return none, &syntax.Error{File: in.name, Message: cmp.Or(errors.Unwrap(err), err).Error()}
-		}
-		if len(text) > MaxFileBytes {
-			return none, &syntax.Error{File: in.name, Message: fmt.Sprintf("the file is over %d MiB: split it", MaxFileBytes>>20)}
-		}
-		return do(in.name, text)
-	})
 }

@@ -19,7 +19,7 @@ const (
 	Python      Schema = "python"
 	PythonPaper Schema = "python-paper"
 	Go          Schema = "go"
-	Trees       Schema = "trees" // JSON from any parser: see ParseTrees in package syntax
+	Trees       Schema = "trees" // JSON from any parser: see ReadTrees in package syntax
 )
 
 // ParseSchema checks a schema's name. The empty name leaves the choice to the files' extensions.
@@ -76,14 +76,17 @@ func chooseSchema(given Schema, inputs []input) (Schema, error) {
 	if given != "" {
 		return ParseSchema(string(given))
 	}
-	first, _ := SchemaForFile(inputs[0].name)
+	chosen, example := Python, ""
 	for _, in := range inputs {
 		switch s, ok := SchemaForFile(in.name); {
+		case in.isFolder:
 		case !ok:
 			return "", fmt.Errorf("%s is neither .py nor .go: choose the schema python, python-paper, go or trees", in.name)
-		case s != first:
-			return "", fmt.Errorf("%s and %s are in different languages: choose the schema python or go", inputs[0].name, in.name)
+		case example == "":
+			chosen, example = s, in.name
+		case s != chosen:
+			return "", fmt.Errorf("%s and %s are in different languages: choose the schema python or go", example, in.name)
 		}
 	}
-	return first, nil
+	return chosen, nil
 }

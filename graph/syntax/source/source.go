@@ -13,7 +13,7 @@ import (
 	"github.com/gfsa-go/gfsa/internal/parallel"
 )
 
-// MaxFileBytes is the size of the largest file that is converted.
+// MaxFileBytes is the size of the largest Python or Go file that is converted.
 const MaxFileBytes = 32 << 20
 
 // Options say how to convert. The zero value makes one labelled graph for each file.
@@ -48,27 +48,14 @@ func Graphs(ctx context.Context, paths []string, opts Options) iter.Seq2[syntax.
 
 // FromText is [Graphs] for the contents of one file.
 func FromText(ctx context.Context, name string, text []byte, opts Options) iter.Seq2[syntax.Result, error] {
-	return convert(ctx, []input{{name, func() ([]byte, error) { return text, nil }}}, opts)
+	return convert(ctx, []input{textInput(name, text)}, opts)
 }
 
 // Programs yields count programs of [python.Generate] in order, working ahead on several threads.
 func Programs(ctx context.Context, seed uint64, count, size, threads int) iter.Seq2[*graph.Graph, error] {
-	indices := func(yield func(int, error) bool) {
-		for i := 0; i < count && yield(i, nil); i++ {
-		}
-	}
-	return func(yield func(*graph.Graph, error) bool) {
-		for g, err := range parallel.Map(threads, indices, func(i int) (*graph.Graph, error) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			return python.Generate(seed, i, size)
-		}) {
-			if !yield(g, err) || err != nil {
-				return
-			}
-		}
-	}
+	return parallel.Map(threads, indices(ctx, count), func(i int) (*graph.Graph, error) {
+		return python.Generate(seed, i, size)
+	})
 }
 
 func (o Options) schema() Schema {
@@ -78,21 +65,18 @@ func (o Options) schema() Schema {
 	return o.Schema
 }
 
-// A converter turns the contents of one file into graphs.
-type converter func(name string, text []byte) ([]syntax.Result, error)
-
 func convert(ctx context.Context, inputs []input, opts Options) iter.Seq2[syntax.Result, error] {
 	return func(yield func(syntax.Result, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		parser := &python.Parser{Interpreter: opts.Interpreter}
 		defer parser.Close()
-		toGraphs, err := newConverter(ctx, inputs, opts, parser)
+		batches, err := plan(ctx, inputs, opts, parser)
 		if err != nil {
 			yield(syntax.Result{}, err)
 			return
 		}
-		for results, err := range eachText(ctx, inputs, opts.Threads, toGraphs) {
+		for results, err := range batches {
 			if _, inFile := errors.AsType[*syntax.Error](err); inFile {
 				results = []syntax.Result{{Skipped: err}}
 			} else if err != nil {
@@ -109,26 +93,39 @@ func convert(ctx context.Context, inputs []input, opts Options) iter.Seq2[syntax
 	}
 }
 
-func newConverter(ctx context.Context, inputs []input, opts Options, parser *python.Parser) (converter, error) {
+// plan returns the stream of each file's or tree's results. It does the work as it is read.
+func plan(ctx context.Context, inputs []input, opts Options, parser *python.Parser) (iter.Seq2[[]syntax.Result, error], error) {
 	schema, err := chooseSchema(opts.schema(), inputs)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if opts.Spec != nil && schema != Trees {
+	case schema == Trees:
+		return planTrees(ctx, inputs, opts)
+	case opts.Spec != nil:
 		return nil, fmt.Errorf("a spec describes JSON trees, and cannot be used with the schema %s", schema)
-	}
-	perFile := syntax.Options{PerFunction: opts.PerFunction, NoRelations: opts.NoRelations, Structure: opts.Structure}
-	switch schema {
-	case Trees:
-		return treeConverter(ctx, inputs, opts)
-	case Go:
-		return func(name string, text []byte) ([]syntax.Result, error) {
-			return golang.Graphs(name, text, perFile), nil
-		}, nil
-	case PythonPaper:
+	case schema == PythonPaper:
 		parser.Dialect = python.Paper
 	}
-	return func(name string, text []byte) ([]syntax.Result, error) {
-		return parser.Graphs(ctx, name, text, perFile)
-	}, nil
+	perFile := syntax.Options{PerFunction: opts.PerFunction, NoRelations: opts.NoRelations, Structure: opts.Structure}
+	return parallel.Map(opts.Threads, indices(ctx, len(inputs)), func(i int) ([]syntax.Result, error) {
+		text, err := inputs[i].text()
+		switch {
+		case err != nil:
+			return nil, err
+		case schema == Go:
+			return golang.Graphs(inputs[i].name, text, perFile), ctx.Err()
+		}
+		return parser.Graphs(ctx, inputs[i].name, text, perFile)
+	}), nil
+}
+
+// indices counts up to n, and ends early with the context's error.
+func indices(ctx context.Context, n int) iter.Seq2[int, error] {
+	return func(yield func(int, error) bool) {
+		for i := range n {
+			if err := ctx.Err(); !yield(i, err) || err != nil {
+				return
+			}
+		}
+	}
 }
