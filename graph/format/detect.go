@@ -1,13 +1,34 @@
 package format
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // detect tells a file's format.
-func detect(in *input, name string) (Format, error) {
-	if f, _ := byExtension(name); f == JSONL || hasJSONLines(in) {
-		return JSONL, nil
+func detect(in *input, name string) Format {
+	f, _ := byExtension(name)
+	head := strings.TrimLeft(in.head(), jsonSpace)
+	first, _, _ := strings.Cut(strings.ToLower(head[:min(len(head), 200)]), "\n")
+	begins := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(first, p) })
 	}
-	return JSON, nil
+	switch {
+	case f == JSON || f == "" && begins("{"):
+		if hasJSONLines(in) {
+			return JSONL
+		}
+		return JSON
+	case begins("%%matrixmarket"):
+		return MatrixMarket
+	case f != "":
+		return f
+	case begins("<?xml", "<graphml", "<!"):
+		return GraphML
+	case begins("digraph", "strict ", "//", "/*") || begins("graph") && strings.Contains(first, "{"):
+		return DOT
+	}
+	return EdgeList
 }
 
 // hasJSONLines reports whether one object ends on the first line and another follows it.

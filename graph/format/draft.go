@@ -61,6 +61,8 @@ type record struct {
 	offset int              // in the document
 }
 
+const lowestRank = math.MaxUint8
+
 func (r *record) has(role role) bool { return r.ranks[role] > 0 }
 
 // A collection is the nodes or the edges of a draft.
@@ -74,10 +76,6 @@ type collection struct {
 func (c *collection) add(offset int) *record {
 	c.records = append(c.records, record{offset: offset})
 	return &c.records[len(c.records)-1]
-}
-
-func (c *collection) wants(name string) bool {
-	return slices.ContainsFunc(c.attributes, func(a attribute) bool { return a.name == name })
 }
 
 func (c *collection) set(r *record, name, value string) {
@@ -129,7 +127,7 @@ func newDraft(text string, opts Options) *draft {
 		attributes(roleTarget, opts.Target),
 		attributes(roleEdgeType, opts.EdgeType, "relation", "type", "labelE"),
 		attributes(roleWeight, opts.Weight, "weight"),
-		[]attribute{{name: "out", role: roleOut}, {name: "in", role: roleIn}})
+		[]attribute{{name: "out", role: roleOut}, {name: "in", role: roleIn}, {name: "directed", role: roleDirected}})
 	return d
 }
 
@@ -139,11 +137,12 @@ func (d *draft) build(opts Options, notes *notes) (*graph.Graph, error) {
 		return nil, err
 	}
 	b := graph.NewBuilder(d.schema)
+	b.Grow(len(d.nodes.records), len(d.edges.records))
 	b.SetOrigin(d.origin)
 	for i := range d.nodes.records {
 		r := &d.nodes.records[i]
 		b.AddNode(graph.Node{
-			ID: strings.Clone(r.values[roleID]), Type: r.values[roleNodeType], Label: strings.Clone(r.values[roleLabel]),
+			ID: r.values[roleID], Type: r.values[roleNodeType], Label: r.values[roleLabel],
 			Line: placeNumber(r.values[roleLine]), Col: placeNumber(r.values[roleCol]),
 		})
 		if err := b.Err(); err != nil {
@@ -159,7 +158,24 @@ func (d *draft) build(opts Options, notes *notes) (*graph.Graph, error) {
 	for _, r := range d.relations {
 		b.SetRelation(r.name, r.pairs)
 	}
+	return finish(b, opts, notes)
+}
+
+func finish(b *graph.Builder, opts Options, n *notes) (*graph.Graph, error) {
+	if opts.Undirected {
+		merged, averaged := b.MakeUndirected()
+		n.add(notes{merged: merged, averaged: averaged})
+	}
 	return b.Build()
+}
+
+// setText takes a graph attribute from a format that has only text.
+func (d *draft) setText(key, value string) error {
+	if key == "schema" && strings.HasPrefix(value, "[") || key == "relations" && strings.HasPrefix(value, "{") {
+		return d.setStructure(key, value, new(schemaCache))
+	}
+	d.setOrigin(key, value)
+	return nil
 }
 
 // placeNumber reads a line or column. Other tools use those attribute names for other
@@ -215,7 +231,7 @@ func parseWeight(text string) (float64, error) {
 	}
 	w, err := strconv.ParseFloat(text, 64)
 	if err != nil && !math.IsInf(w, 0) {
-		return 0, fmt.Errorf("the weight %.40q is not a number", text)
+		return 0, fmt.Errorf("the weight %.40q is not a number such as 1234.5", text)
 	}
 	return w, nil
 }

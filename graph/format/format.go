@@ -86,7 +86,7 @@ const (
 	maxDocumentBytes = 2 << 30 // of a graph that is parsed whole: JSON, GraphML or DOT
 	maxLineBytes     = 1 << 20 // of a row in a table
 	maxNesting       = 200     // of JSON values, XML elements and DOT subgraphs
-	maxMatrixSize    = 1 << 26 // rows of a Matrix Market file
+	maxMatrixSize    = 1 << 22 // rows of a Matrix Market file
 
 	// Gzipped input may grow to freeExpansion bytes, or by a factor of maxExpansion.
 	freeExpansion = 32 << 20

@@ -15,8 +15,7 @@ func decodeJSON(text string, opts Options, schemas *schemaCache, notes *notes) (
 	s, d := newJSONScanner(text), newDraft(text, opts)
 	d.nodes.attributes = append(d.nodes.attributes, attribute{name: "id", role: roleID})
 	d.edges.attributes = append(d.edges.attributes,
-		attribute{name: "source", role: roleSource}, attribute{name: "target", role: roleTarget},
-		attribute{name: "directed", role: roleDirected})
+		attribute{name: "source", role: roleSource}, attribute{name: "target", role: roleTarget})
 	hasEdges := false
 	for key := range s.object(`an object with "nodes" and "edges"`) {
 		switch key {

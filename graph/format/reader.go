@@ -23,8 +23,9 @@ func ReadFile(ctx context.Context, path string, opts Options) (*graph.Graph, err
 // A Reader reads a graph, or a data set of graphs, once.
 type Reader struct {
 	name   string
-	opts   Options // with the format filled in
-	in     *input  // nil once it has been read
+	opts   Options
+	format Format
+	in     *input // nil once it has been read
 	closer io.Closer
 	notes  notes
 }
@@ -52,13 +53,14 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 		return nil, err
 	}
 	in, err := newInput(r)
-	if err == nil && opts.Format == "" {
-		opts.Format, err = detect(in, name)
-	}
 	if err != nil {
 		return nil, inFile(name, err)
 	}
-	return &Reader{name: name, opts: opts, in: in}, nil
+	format := opts.Format
+	if format == "" {
+		format = detect(in, name)
+	}
+	return &Reader{name: name, opts: opts, format: format, in: in}, nil
 }
 
 // Close closes the file that [Open] opened.
@@ -70,10 +72,10 @@ func (r *Reader) Close() error {
 }
 
 // Format returns the file's format. A table turns out to be [Triples] only as it is read.
-func (r *Reader) Format() Format { return r.opts.Format }
+func (r *Reader) Format() Format { return r.format }
 
 // DataSet reports whether the file may hold more than one graph.
-func (r *Reader) DataSet() bool { return r.opts.Format == JSONL }
+func (r *Reader) DataSet() bool { return r.format == JSONL }
 
 // Notes returns what the user should know about the graphs read so far, such as how many
 // edges were merged.
@@ -120,9 +122,20 @@ func (r *Reader) Graph(ctx context.Context) (*graph.Graph, error) {
 var errEmpty = errors.New("the file holds no graph")
 
 func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error) {
+	switch r.format {
+	case EdgeList, CSV, TSV, Triples:
+		return r.readEdgeList(ctx, in)
+	case MatrixMarket:
+		return r.readMatrix(ctx, in)
+	case DOT:
+		return nil, errors.New("DOT cannot be read: convert it to GraphML or JSON")
+	}
 	text, err := in.all(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if r.format == GraphML {
+		return decodeGraphML(text, r.opts, &r.notes)
 	}
 	return decodeJSON(text, r.opts, new(schemaCache), &r.notes)
 }

@@ -43,6 +43,8 @@ func NewWriter(w io.Writer, name string, opts WriteOptions) (*Writer, error) {
 	switch opts.Format {
 	case JSON, JSONL:
 		writer.encode = appendJSON
+	case GraphML:
+		writer.encode = appendGraphML
 	default:
 		return nil, fmt.Errorf("%s: graphs are written as .json, .jsonl, .graphml or .dot, with or without .gz", name)
 	}
