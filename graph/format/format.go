@@ -83,9 +83,10 @@ const None = "none"
 
 // Limits on input. Past one of them, a reader returns an error that names it.
 const (
-	maxDocumentBytes = 2 << 30 // of a graph that is parsed whole: JSON, GraphML or DOT
+	maxDocumentBytes = 2 << 30 // of a graph that is parsed whole: JSON or GraphML
+	maxDOTBytes      = 8 << 20 // its parser recurses along a chain of edges
 	maxLineBytes     = 1 << 20 // of a row in a table
-	maxNesting       = 200     // of JSON values, XML elements and DOT subgraphs
+	maxNesting       = 200     // of XML elements and DOT subgraphs
 	maxMatrixSize    = 1 << 22 // rows of a Matrix Market file
 
 	// Gzipped input may grow to freeExpansion bytes, or by a factor of maxExpansion.

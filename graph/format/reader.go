@@ -127,14 +127,15 @@ func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error)
 		return r.readEdgeList(ctx, in)
 	case MatrixMarket:
 		return r.readMatrix(ctx, in)
-	case DOT:
-		return nil, errors.New("DOT cannot be read: convert it to GraphML or JSON")
 	}
 	text, err := in.all(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if r.format == GraphML {
+	switch r.format {
+	case DOT:
+		return decodeDOT(text, r.opts, &r.notes)
+	case GraphML:
 		return decodeGraphML(text, r.opts, &r.notes)
 	}
 	return decodeJSON(text, r.opts, new(schemaCache), &r.notes)

@@ -45,6 +45,8 @@ func NewWriter(w io.Writer, name string, opts WriteOptions) (*Writer, error) {
 		writer.encode = appendJSON
 	case GraphML:
 		writer.encode = appendGraphML
+	case DOT:
+		writer.encode = appendDOT
 	default:
 		return nil, fmt.Errorf("%s: graphs are written as .json, .jsonl, .graphml or .dot, with or without .gz", name)
 	}
