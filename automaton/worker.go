@@ -1,0 +1,202 @@
+package automaton
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/scratch"
+	"github.com/gfsa-go/gfsa/sparse"
+)
+
+// A worker is one goroutine's memory for answering a plan's starts.
+type worker struct {
+	*plan
+	batch batch
+	probs arena[float64]
+	nodes arena[graph.NodeID]
+
+	eliminator eliminator
+	iterator   iterator
+	stepper    stepper
+	pusher     *pusher
+	collector  collector
+	tape       *tape
+}
+
+// A batch is up to sparse.Lanes starts that are solved side by side.
+type batch struct {
+	requests []request
+	lanes    int           // 1 or sparse.Lanes
+	seeds    []sparse.Seed // where the first action leads
+	atStart  [sparse.Lanes]float64
+	weights  []float64 // [fan group][variant][lane]
+
+	// An engine sets these.
+	visits  []float64      // [fan slot][state][lane], split; the absorbing states hold the outcomes
+	reached []graph.NodeID // in order, the starts among them; nil for every node
+	stalled [sparse.Lanes]bool
+
+	startWeights, mix []float64 // scratch
+}
+
+// A laneEngine solves batches.
+type laneEngine interface {
+	// visit finds the expected visits of the batch's walkers.
+	visit(ctx context.Context, w *worker, patience int) error
+	// differentiate records on the tape what those visits are worth.
+	differentiate(ctx context.Context, w *worker) error
+}
+
+// answer fills in the rows of one task, trying each engine on those that the last one left.
+func (w *worker) answer(ctx context.Context, requests []request) (err error) {
+	for _, a := range w.attempts {
+		if requests, err = w.try(ctx, a, requests); err != nil || len(requests) == 0 {
+			return err
+		}
+	}
+	return fmt.Errorf("from node number %d, %w of %g, and the graph is too dense to eliminate: loosen it, or limit the steps",
+		requests[0].Start, ErrNoConvergence, w.opts.Tolerance)
+}
+
+// try returns the requests that the engine gave up on.
+func (w *worker) try(ctx context.Context, a attempt, requests []request) (left []request, err error) {
+	var engine laneEngine
+	switch a.engine {
+	case Push:
+		return w.push(ctx, requests, a.patience)
+	case Elimination:
+		if _, err := w.ordering(); errors.Is(err, sparse.ErrTooMuchFill) && w.opts.Engine == Auto {
+			return requests, nil
+		}
+		engine = &w.eliminator
+	case Iteration:
+		engine = &w.iterator
+	default:
+		engine = &w.stepper
+	}
+	b := &w.batch
+	for some := range slices.Chunk(requests, sparse.Lanes) {
+		w.load(some)
+		w.fan().weigh(w.Chain, b)
+		if err := engine.visit(ctx, w, a.patience); err != nil {
+			return nil, err
+		}
+		if err := w.collect(); err != nil {
+			return nil, err
+		}
+		if w.training != nil {
+			if err := w.differentiate(ctx, engine); err != nil {
+				return nil, err
+			}
+		}
+		for lane, r := range some {
+			if b.stalled[lane] {
+				left = append(left, r)
+			}
+		}
+	}
+	return left, nil
+}
+
+// load starts a batch, and takes each walker's first action.
+func (w *worker) load(requests []request) {
+	m, b := w.matrix, &w.batch
+	if b.mix == nil {
+		b.startWeights, b.mix = make([]float64, m.States()), make([]float64, m.Variants())
+	}
+	*b = batch{requests: requests, lanes: sparse.Lanes, seeds: b.seeds[:0], weights: b.weights, startWeights: b.startWeights, mix: b.mix}
+	if len(requests) == 1 {
+		b.lanes = 1
+	}
+	size := m.blocks.Size
+	for lane, r := range requests {
+		w.StartWeights(b.startWeights, r.Start, w.opts.Output)
+		w.VariantWeights(b.mix, r.Start, r.Start)
+		for state, startWeight := range b.startWeights {
+			for variant, variantWeight := range b.mix {
+				weight := startWeight * variantWeight
+				if weight == 0 {
+					continue
+				}
+				for _, e := range m.blocks.Row(int32(m.InTagged()) + r.Start) {
+					for next, p := range m.blocks.Block(variant, e.Block)[state*size:][:size] {
+						seed := sparse.Seed{State: e.Col*int32(size) + int32(next), Lane: int32(lane), Mass: weight * e.Scale * p}
+						if seed.Mass > 0 {
+							b.seeds = append(b.seeds, seed)
+						}
+						if int(seed.State) == m.outcomeState(int(Finish)) {
+							b.atStart[lane] += seed.Mass
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// outcomeState returns the number of an absorbing state. That of unfinished walks is the
+// last of all, where sparse.LU sends them.
+func (m *TransitionMatrix) outcomeState(outcome int) int {
+	if outcome == unfinished {
+		return m.blocks.Cols*m.blocks.Size - 1
+	}
+	return m.transientStates() + outcome
+}
+
+func (m *TransitionMatrix) transientStates() int { return m.InTagged() * m.blocks.Size }
+
+// vectorLen is the length of a vector for the batch at hand.
+func (w *worker) vectorLen() int { return w.fan().slots * w.matrix.blocks.Size * w.batch.lanes }
+
+// resize gives a scratch vector n values, and reports whether they are new and unspecified.
+func resize(vector *[]float64, n int) (changed bool) {
+	if len(*vector) == n {
+		return false
+	}
+	if cap(*vector) < n {
+		scratch.Release(*vector)
+		*vector = scratch.Floats(n)
+	}
+	*vector = (*vector)[:n]
+	return true
+}
+
+func (w *worker) release() {
+	w.eliminator.release()
+	scratch.Release(w.iterator.x, w.iterator.d, w.stepper.total, w.stepper.now, w.stepper.next, w.collector.chunk)
+	if w.pusher != nil {
+		w.pushers.Put(w.pusher)
+	}
+	if w.tape != nil {
+		w.tape.release()
+	}
+}
+
+// An arena hands out slices that all end their life together.
+type arena[T any] struct {
+	chunks [][]T
+	next   int // the first unused chunk
+	free   []T
+}
+
+// take returns n values of unspecified content.
+func (a *arena[T]) take(n int) []T {
+	for len(a.free) < n {
+		if a.next == len(a.chunks) {
+			a.chunks = append(a.chunks, make([]T, max(n, 256<<min(a.next, 6))))
+		}
+		a.free = a.chunks[a.next]
+		if a.next++; len(a.free) < n { // outgrown: replace it, so that the list stays short
+			a.free = make([]T, n)
+			a.chunks[a.next-1] = a.free
+		}
+	}
+	taken := a.free[:n:n]
+	a.free = a.free[n:]
+	return taken
+}
+
+func (a *arena[T]) reset() { a.next, a.free = 0, nil }

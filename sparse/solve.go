@@ -1,0 +1,140 @@
+package sparse
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gfsa-go/gfsa/internal/kernel"
+)
+
+// Lanes is the number of right-hand sides that a wide vector holds side by side.
+const Lanes = kernel.Lanes
+
+// A Seed is mass placed on one state in one lane. A state's number is its column times the
+// block size, plus its position in the block.
+type Seed struct {
+	State, Lane int32
+	Mass        float64
+}
+
+// A Workspace is scratch memory for one goroutine's calls of [LU.Visits]. Its zero value is ready.
+type Workspace struct {
+	reached []bool
+	ops     []kernel.Op
+	terms   []kernel.Term
+}
+
+// Visits overwrites x with the expected number of visits to each state by walkers that set
+// out from the seeds: b·(I − Q)⁻¹, and then in the absorbing columns the mass that ends there.
+func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
+	lanes, err := lu.lanesOf(x)
+	if err != nil {
+		return err
+	}
+	size := lu.matrix.Size
+	w.reached = append(w.reached[:0], make([]bool, lu.matrix.Cols)...)
+	clear(x[len(lu.ordering.order)*size*lanes:])
+	for _, seed := range seeds {
+		if uint(seed.State) >= uint(lu.matrix.Cols*size) || uint(seed.Lane) >= uint(lanes) {
+			return fmt.Errorf("a seed on state %d, lane %d is outside the vector", seed.State, seed.Lane)
+		}
+		if k := int(seed.State) / size; !w.reached[k] && k < len(lu.ordering.order) {
+			w.reached[k] = true
+			clear(x[k*size*lanes:][:size*lanes])
+		}
+		x[int(seed.State)*lanes+int(seed.Lane)] += seed.Mass
+	}
+
+	// Forward, over only the rows that the seeds reach: x[k] ·= pivot(k), and x += x[k]·U(k).
+	// Rows that are not reached hold rubbish, so the first write to a row replaces it.
+	gather := kernel.ForVector(size, lanes).Gather
+	run := func() {
+		gather(x, x, nil, lu.blocks, w.ops, w.terms)
+		w.ops, w.terms = w.ops[:0], w.terms[:0]
+	}
+	for _, k := range lu.ordering.order {
+		if !w.reached[k] {
+			continue
+		}
+		for e, span := lu.ordering.spans[k].Pivot, lu.ordering.spans[k]; e < span.End; e++ {
+			col, t := lu.ordering.cols[e], int32(len(w.terms))
+			keep := e != span.Pivot && (w.reached[col] || int(col) >= len(lu.ordering.order))
+			w.ops = append(w.ops, kernel.Op{Dst: col, First: t, End: t + 1, Keep: flag(keep)})
+			w.terms = append(w.terms, kernel.Term{Src: k, Block: e})
+			w.reached[col] = true
+		}
+		if len(w.ops) > opsAtOnce {
+			run()
+		}
+	}
+	run()
+
+	// Backward, over every row: x[k] += Σ x[i]·L[i, k].
+	for ops := range slices.Chunk(lu.ordering.backOps, opsAtOnce) {
+		w.ops = append(w.ops[:0], ops...)
+		for i := range w.ops {
+			w.ops[i].Keep = flag(w.reached[w.ops[i].Dst])
+		}
+		gather(x, x, nil, lu.blocks, w.ops, lu.ordering.backTerms)
+	}
+	w.ops = w.ops[:0]
+	return nil
+}
+
+// opsAtOnce keeps the lists that Visits writes small enough to stay in cache.
+const opsAtOnce = 256
+
+func flag(set bool) int32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// Values turns h from the reward for each visit to a state into the expected sum of
+// rewards from that state on: (I − Q)⁻¹·(r + R·a), where a is h's absorbing part.
+func (lu *LU) Values(h []float64) error {
+	lanes, err := lu.lanesOf(h)
+	if err != nil {
+		return err
+	}
+	ops, terms := lu.ordering.valuesProgram()
+	kernel.ForVector(lu.matrix.Size, lanes).GatherTransposed(h, h, nil, lu.blocks, ops, terms)
+	return nil
+}
+
+// buildValuesProgram lists h[i] += Σ L[i, k]·h[k] forward, then h[k] = pivot(k)·(h[k] + U(k)·h) backward.
+func (o *Ordering) buildValuesProgram() ([]kernel.Op, []kernel.Term) {
+	terms := make([]kernel.Term, len(o.cols))
+	for e, col := range o.cols {
+		terms[e] = kernel.Term{Src: col, Block: int32(e)}
+	}
+	ops := make([]kernel.Op, 0, 3*len(o.order))
+	for _, k := range o.order {
+		if span := o.spans[k]; span.First < span.Pivot {
+			ops = append(ops, kernel.Op{Dst: k, First: span.First, End: span.Pivot, Keep: 1})
+		}
+	}
+	for _, k := range slices.Backward(o.order) {
+		span := o.spans[k]
+		ops = append(ops,
+			kernel.Op{Dst: k, First: span.Pivot + 1, End: span.End, Keep: 1},
+			kernel.Op{Dst: k, First: span.Pivot, End: span.Pivot + 1})
+	}
+	return ops, terms
+}
+
+func (lu *LU) lanesOf(vector []float64) (int, error) {
+	if !lu.factored {
+		return 0, errors.New("the LU has not been factorised")
+	}
+	switch states := lu.matrix.Cols * lu.matrix.Size; len(vector) {
+	case states:
+		return 1, nil
+	case states * Lanes:
+		return Lanes, nil
+	default:
+		return 0, fmt.Errorf("a vector of %d values is neither 1 nor %d lanes of %d states", len(vector), Lanes, states)
+	}
+}
