@@ -30,7 +30,8 @@ func (g *Grammar) Convert(tree *Node, extras Extras) (*graph.Graph, error) {
 	if err := CheckDepth(extras.Origin.File, tree); err != nil {
 		return nil, err
 	}
-	c := conversion{grammar: g, file: extras.Origin.File}
+	// Helpers add about a third to the nodes of a program.
+	c := conversion{grammar: g, file: extras.Origin.File, slots: make([]slot, 0, size(tree)*3/2)}
 	if err := c.place(tree, slot{parent: none}, 0); err != nil {
 		return nil, err
 	}
@@ -60,10 +61,17 @@ func (g *Grammar) Convert(tree *Node, extras Extras) (*graph.Graph, error) {
 	return b.Build()
 }
 
-const (
-	none         graph.NodeID = -1
-	edgesPerNode              = 4 // a little over what programs have
-)
+const none graph.NodeID = -1
+
+const edgesPerNode = 4 // a little over what programs have
+
+func size(n *Node) int {
+	total := 1
+	for _, child := range n.Children {
+		total += size(child)
+	}
+	return total
+}
 
 // A slot is a graph node: a tree node, or a sequence helper.
 type slot struct {

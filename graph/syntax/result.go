@@ -68,15 +68,19 @@ func NewFile(name, text string) *File {
 // Origin returns the origin of the whole file's graph.
 func (f *File) Origin() graph.Origin { return graph.Origin{Name: f.name, File: f.name, Source: f.text} }
 
+// maxExcerptLine bounds the empty lines of excerpts, which grow with the square of a file.
+const maxExcerptLine = 10_000
+
 // Excerpt returns the origin of the graph of a function on lines first to last. Its source
 // is those lines after first-1 empty ones, so that positions hold in the file and in the
 // excerpt alike, and a data set does not repeat the file for every function.
+// A function that starts after line 10,000 has only its file's name, and no source.
 func (f *File) Excerpt(function string, first, last int) graph.Origin {
 	last = max(0, min(last, len(f.lineStarts)-1))
 	before := max(0, min(first-1, last))
-	return graph.Origin{
-		Name:   f.name + ":" + function,
-		File:   f.name,
-		Source: strings.Repeat("\n", before) + f.text[f.lineStarts[before]:f.lineStarts[last]],
+	origin := graph.Origin{Name: f.name + ":" + function, File: f.name}
+	if before < maxExcerptLine {
+		origin.Source = strings.Repeat("\n", before) + f.text[f.lineStarts[before]:f.lineStarts[last]]
 	}
+	return origin
 }

@@ -1,12 +1,16 @@
 package python
 
 import (
+	"bytes"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
@@ -152,4 +156,28 @@ func TestWhatIsNotAnalysedHasNoRelations(t *testing.T) {
 		assert.ErrorContains(t, r.Unlabelled, want)
 		assert.Empty(t, r.Graph.Relations())
 	}
+}
+
+// Running the code is an oracle that shares nothing with the analysis.
+func TestLastWriteCoversWhatReallyHappens(t *testing.T) {
+	p := newParser(t, Full)
+	output, err := exec.Command(p.Interpreter, "-I", "-W", "ignore", "testdata/observe.py").Output()
+	require.NoError(t, err)
+	observed := 0
+	for line := range bytes.Lines(output) {
+		var run struct {
+			Source string
+			Seen   [][2]int
+		}
+		require.NoError(t, json.Unmarshal(line, &run))
+		g := labelled(t, p, run.Source)
+		pairs, _ := g.Relation(LastWrite)
+		var lines [][2]int
+		for _, pair := range pairs {
+			lines = append(lines, [2]int{g.Node(pair[0]).Line, g.Node(pair[1]).Line})
+		}
+		require.Subset(t, lines, run.Seen, run.Source)
+		observed += len(run.Seen)
+	}
+	assert.Greater(t, observed, 500)
 }

@@ -88,7 +88,7 @@ var (
 		{"If", 0.83, 2}, {"IfElse", 0.83, 3}, {"For", 0.8, 7}, {"While", 0.8, 2},
 	}
 	endings = []production{
-		{"", 12, 0}, {"Return", 1, 0}, {"ReturnValue", 1, 1}, {"Break", 3, 0}, {"Continue", 2, 0},
+		{"", 13, 0}, {"Return", 1, 0}, {"ReturnValue", 1, 1}, {"Break", 3, 0}, {"Continue", 2, 0},
 	}
 )
 

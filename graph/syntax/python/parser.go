@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNoInterpreter reports that Python is missing, too old, or does not start.
-var ErrNoInterpreter = errors.New("reading Python source needs Python 3.10 or later, as python3 on the PATH")
+var ErrNoInterpreter = errors.New("reading Python source needs Python 3.9 or later, as python3 on the PATH")
 
 // A Parser turns Python source into graphs. The zero value is ready, and safe for concurrent
 // use: it keeps one interpreter running for each concurrent call, until [Parser.Close].

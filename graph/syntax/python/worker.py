@@ -89,6 +89,11 @@ class Reshaper:
 
     def Import(self, node: ast.AST) -> None:
         node.label = "." * getattr(node, "level", 0) + (getattr(node, "module", "") or "")
+        for alias in node.names:
+            if not hasattr(alias, "lineno"):  # before Python 3.10
+                name = self.variable(alias.asname or alias.name.partition(".")[0], node, start(node))
+                alias.lineno, alias.col_offset = start(name)
+                alias.end_lineno, alias.end_col_offset = name.lineno, name.col_offset + len(name.label.encode())
 
     ImportFrom = Import
 
@@ -192,7 +197,7 @@ def serve() -> None:
         gc.collect()
 
 
-if sys.version_info < (3, 10):
+if sys.version_info < (3, 9):
     sys.exit("this is Python %d.%d" % sys.version_info[:2])
 warnings.simplefilter("ignore")
 gc.disable()  # a tree has no cycles, and collecting while it grows would double the time

@@ -67,12 +67,12 @@ func TestFoldersAreConvertedInOrderPastBadFiles(t *testing.T) {
 func TestWhatStopsTheStream(t *testing.T) {
 	inFolderOf(t, map[string]string{"a.go": "package a", "b.py": "", "docs/c.txt": ""})
 	for want, results := range map[string]iter.Seq2[syntax.Result, error]{
-		"different languages":  Graphs(t.Context(), []string{"."}, Options{}),
-		"found no go files":    Graphs(t.Context(), []string{"docs"}, Options{Schema: Go}),
-		"neither .py nor .go":  Graphs(t.Context(), []string{"docs/c.txt"}, Options{}),
-		"absent.go":            Graphs(t.Context(), []string{"a.go", "absent.go"}, Options{}),
-		`no schema "rust"`:     Graphs(t.Context(), []string{"."}, Options{Schema: "rust"}),
-		"Python 3.10 or later": Graphs(t.Context(), []string{"b.py"}, Options{Interpreter: "gfsa-no-such-python"}),
+		"different languages": Graphs(t.Context(), []string{"."}, Options{}),
+		"found no go files":   Graphs(t.Context(), []string{"docs"}, Options{Schema: Go}),
+		"neither .py nor .go": Graphs(t.Context(), []string{"docs/c.txt"}, Options{}),
+		"absent.go":           Graphs(t.Context(), []string{"a.go", "absent.go"}, Options{}),
+		`no schema "rust"`:    Graphs(t.Context(), []string{"."}, Options{Schema: "rust"}),
+		"Python 3.9 or later": Graphs(t.Context(), []string{"b.py"}, Options{Interpreter: "gfsa-no-such-python"}),
 	} {
 		got := outcomes(results)
 		require.Len(t, got, 1)
