@@ -1,0 +1,2 @@
+// Package train learns an automaton from example pairs of nodes.
+package train
