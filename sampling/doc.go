@@ -1,0 +1,2 @@
+// Package sampling estimates where an automaton's walkers stop by simulating them.
+package sampling
