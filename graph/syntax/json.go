@@ -41,21 +41,19 @@ func ReadTrees(r io.Reader, file string) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
 		in := newJSONInput(r, file)
 		for found := false; ; found = true {
-			trees, err := in.nextTrees()
+			tree, err := in.nextTree()
 			if err == io.EOF && found {
 				return
 			}
-			if err == io.EOF || err == nil && len(trees) == 0 {
+			if tree == nil && (err == nil || err == io.EOF) {
 				err = errors.New(`no tree here: a node is an object with a "type"`)
 			}
 			if err != nil {
 				yield(nil, in.locate(err))
 				return
 			}
-			for _, tree := range trees {
-				if !yield(tree, nil) {
-					return
-				}
+			if !yield(tree, nil) {
+				return
 			}
 		}
 	}
@@ -91,16 +89,19 @@ func (in *jsonInput) locate(err error) error {
 	return &Error{File: in.file, Line: 1 + in.newlines - bytes.Count(ahead, []byte("\n")), Message: message}
 }
 
-// nextTrees reads the next value, stepping in and out of lists so that none is held whole.
-func (in *jsonInput) nextTrees() ([]*Node, error) {
+// nextTree reads the next value, stepping in and out of lists so that none is held whole.
+// It returns nil if the value is not a node.
+func (in *jsonInput) nextTree() (*Node, error) {
 	for kind := in.dec.PeekKind(); kind == '[' || kind == ']'; kind = in.dec.PeekKind() {
 		if _, err := in.dec.ReadToken(); err != nil {
 			return nil, err
 		}
 	}
 	var holder jsonObject
-	err := holder.readValue(in.dec, "")
-	return holder.children, err
+	if err := holder.readValue(in.dec, ""); err != nil || len(holder.children) == 0 || holder.children[0].Field != "" {
+		return nil, err
+	}
+	return holder.children[0], nil
 }
 
 // maxFieldName bounds the dotted names of fields, whose cost would be quadratic in their depth.

@@ -151,6 +151,7 @@ func TestBadJSONIsLocated(t *testing.T) {
 		"":                                  "t.json:1: no tree here",
 		"{\"type\": \"A\"}\n{\"a\": 1}\n\n": "t.json:2: no tree here",
 		"[{\"type\": \"A\"},\n\n ?]\n\n":    "t.json:3: bad JSON",
+		`{"f": {"type": "A"}}`:              "t.json:1: no tree here",
 		"[{\"type\": \"A\"}":                "t.json:1: bad JSON",
 		"{\"type\": \"A\",\n\"f\": [":       "t.json:2: bad JSON",
 		strings.Repeat("[", 1e6):            "t.json:1: bad JSON: exceeded max depth",
