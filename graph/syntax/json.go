@@ -127,6 +127,7 @@ func (o *jsonObject) readValue(dec *jsontext.Decoder, key string) error {
 		} else if i := slices.Index([]string{"label", "name", "id"}, key); i >= 0 {
 			o.labels[i] = token.String()
 		}
+		fallthrough // a line or column may be written as text
 	case '0':
 		switch key {
 		case "line", "lineno":
@@ -149,8 +150,8 @@ func (o *jsonObject) readValue(dec *jsontext.Decoder, key string) error {
 
 // position returns a line or column, or 0 for a number that cannot be one.
 func position(number jsontext.Token) int {
-	if n, err := strconv.Atoi(number.String()); err == nil && n >= 0 && n <= math.MaxInt32 {
-		return n
+	if n, err := strconv.ParseFloat(number.String(), 64); err == nil && n >= 0 && n <= math.MaxInt32 {
+		return int(n)
 	}
 	return 0
 }

@@ -137,7 +137,7 @@ func TestStructuralRelations(t *testing.T) {
 func TestTreesOfOtherParsers(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"kind": "let", "type": "V", "id": {"type": "I", "name": "x", "loc": {"start": {"line": 2, "column": 4}, "end": {"line": 3}}}}`: "V  0:0 id(I x 2:4)",
-		`[{"_type": "H", "type": {"_type": "Name", "id": "E"}, "lineno": 3, "col_offset": 1, "body": [null]}]`:                           "H  3:1 type(Name E 0:0)",
+		`[{"_type": "H", "type": {"_type": "Name", "id": "E"}, "lineno": 3.0, "col_offset": "1", "body": [null]}]`:                       "H  3:1 type(Name E 0:0)",
 		"\ufeff{\"node_type\": \"A\",\r\n\"fields\": {\"x\": [[{\"node_type\": \"B\"}]]}}\r\n\r\n":                                       "A  0:0 fields.x(B  0:0)",
 	} {
 		trees, err := readAll(text)
