@@ -167,3 +167,15 @@ func TestAHubIsEncodedAndOrderedInLinearSpace(t *testing.T) {
 	require.Positive(t, row.At(1))
 	require.Equal(t, row.At(1), row.At(leaves))
 }
+
+func TestIterationReachesTheFarEndOfALongTail(t *testing.T) {
+	const last = 300
+	b := graph.NewBuilder(nil)
+	for node := range last {
+		b.Link(b.Node(fmt.Sprint(node)), "", b.Node(fmt.Sprint(node+1)))
+	}
+	chain := walkOn(t, must(b.Build()))
+	got := from(t, chain, last, automaton.Options{Engine: automaton.Iteration})
+	require.Len(t, got.Trim(0, 0).Nodes, last+1)
+	requireNear(t, flatten(from(t, chain, last, automaton.Options{}), last+1), flatten(got, last+1), automaton.DefaultTolerance)
+}

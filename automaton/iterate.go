@@ -18,6 +18,7 @@ type iterator struct {
 	idle  []kernel.State // without sources, for a sweep that only adds up
 
 	active     []int32 // the reached states, in the order of the sweep
+	queue      []int32
 	components nodeSet
 	nodes      nodeSet
 	terms      []kernel.Term
@@ -57,6 +58,11 @@ func (it *iterator) visit(ctx context.Context, w *worker, patience int) error {
 	if err := it.sum(ctx, forward, it.x, lanes, b.lanes, patience); err != nil {
 		return err
 	}
+	for lane, s := range lanes {
+		if s.converged && s.spreading && w.opts.Tolerance <= DefaultTolerance {
+			it.spread(it.x[lane:], b.lanes)
+		}
+	}
 
 	it.terms = it.terms[:0]
 	for _, state := range it.active {
@@ -74,6 +80,28 @@ func (it *iterator) visit(ctx context.Context, w *worker, patience int) error {
 	b.visits = it.x
 	w.reach(&it.nodes, it.active, int32(w.matrix.blocks.Size))
 	return nil
+}
+
+// spread gives each state that one lane can reach, but that the sweeps did not get to, the
+// visits of one shortest path to it. Those are within the tolerance, but they are not 0.
+func (it *iterator) spread(x []float64, stride int) {
+	moves, queue := it.backward(), it.queue[:0]
+	for _, state := range it.active {
+		if x[int(state)*stride] > 0 {
+			queue = append(queue, state)
+		}
+	}
+	for i := 0; i < len(queue) && len(queue) < len(it.active); i++ {
+		from := queue[i]
+		for e := moves.states[from].First; e < moves.states[from].End; e++ {
+			if visits := &x[int(moves.sources[e])*stride]; *visits == 0 {
+				if *visits = x[int(from)*stride] * moves.weights[e]; *visits > 0 {
+					queue = append(queue, moves.sources[e])
+				}
+			}
+		}
+	}
+	it.queue = queue
 }
 
 // prepare takes the system of the batch's class, and zeroes the vectors.
@@ -141,6 +169,7 @@ type series struct {
 	ofValues  bool    // the scale is instead set by the first sweep
 
 	moving    float64 // after the last sweep
+	spreading bool    // the last sweep got to new states
 	converged bool
 	leftOver  float64 // a bound on the mass that is misplaced or missing
 }
@@ -160,9 +189,8 @@ func (s *series) update(sums *kernel.Sweep, lane int) {
 	}
 	tail := 1 / (1 - sums.Ratio[lane])
 	misfit := (sums.Misfit[lane] + 0x1p-50*moving) * tail // rounding limits how near to 1 a ratio can be trusted
-	spreading := s.tolerance <= DefaultTolerance && sums.Fresh[lane] > 0
+	s.spreading = moving > 0 && sums.Fresh[lane] > 0
 	switch sums.Gain[lane] = 1; {
-	case moving > 0 && spreading:
 	case moving <= s.tolerance/2*(s.scale+counted):
 		s.converged, s.leftOver = true, moving
 	case misfit <= s.tolerance/4*(s.scale+counted*tail):

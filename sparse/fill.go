@@ -9,9 +9,10 @@ type fillGraph struct {
 	links []link  // links[0] ends every list
 	table []int32 // a hash set of the links
 
-	// Rows wait in doubly linked lists, one for each range of costs.
-	buckets [256]int32
-	lowest  int
+	// Rows wait in queues, one for each range of costs. Taking the oldest keeps the chains of
+	// dependence short.
+	heads, tails [256]int32
+	lowest       int
 }
 
 type link struct{ from, to, nextOut, nextIn int32 }
@@ -40,8 +41,8 @@ func newFillGraph(m *BlockMatrix) *fillGraph {
 			}
 		}
 	}
-	for b := range g.buckets {
-		g.buckets[b] = noRow
+	for b := range g.heads {
+		g.heads[b], g.tails[b] = noRow, noRow
 	}
 	for k := range n {
 		g.enqueue(k)
@@ -113,7 +114,8 @@ func (g *fillGraph) eliminate(k int32, before, after []int32) (predecessors, suc
 	return before, after
 }
 
-func (r *fillRow) cost() int { return int(r.ins) * int(r.outs) }
+// cost counts products of blocks: each predecessor meets the pivot, each successor and the exits.
+func (r *fillRow) cost() int { return int(r.ins) * int(r.outs+2) }
 
 // bucketOf keeps a cost's four leading bits: exact below 16, and within an eighth above.
 func bucketOf(cost int) uint8 {
@@ -122,21 +124,23 @@ func bucketOf(cost int) uint8 {
 }
 
 func (g *fillGraph) cheapest() (k int32, cost int) {
-	for g.buckets[g.lowest] == noRow {
+	for g.heads[g.lowest] == noRow {
 		g.lowest++
 	}
-	k = g.buckets[g.lowest]
+	k = g.heads[g.lowest]
 	return k, g.rows[k].cost()
 }
 
 func (g *fillGraph) enqueue(k int32) {
 	row := &g.rows[k]
 	row.bucket = bucketOf(row.cost())
-	row.prev, row.next = noRow, g.buckets[row.bucket]
-	if row.next != noRow {
-		g.rows[row.next].prev = k
+	row.prev, row.next = g.tails[row.bucket], noRow
+	if row.prev != noRow {
+		g.rows[row.prev].next = k
+	} else {
+		g.heads[row.bucket] = k
 	}
-	g.buckets[row.bucket] = k
+	g.tails[row.bucket] = k
 	g.lowest = min(g.lowest, int(row.bucket))
 }
 
@@ -144,10 +148,12 @@ func (g *fillGraph) dequeue(k int32) {
 	row := &g.rows[k]
 	if row.next != noRow {
 		g.rows[row.next].prev = row.prev
+	} else {
+		g.tails[row.bucket] = row.prev
 	}
 	if row.prev != noRow {
 		g.rows[row.prev].next = row.next
 	} else {
-		g.buckets[row.bucket] = row.next
+		g.heads[row.bucket] = row.next
 	}
 }

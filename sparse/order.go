@@ -34,8 +34,8 @@ type Budget struct {
 	Blocks  int // blocks in the factors
 }
 
-// Order chooses how to eliminate the rows of an absorbing chain, always taking the row with
-// the fewest predecessors times successors (Markowitz). Its time is in proportion to the
+// Order chooses how to eliminate the rows of an absorbing chain, always taking the row that
+// costs the fewest updates (Markowitz). Its time is in proportion to the
 // entries plus the updates, hubs or not. It stops as soon as it is likely to exceed the budget.
 func Order(ctx context.Context, m *BlockMatrix, budget Budget) (*Ordering, error) {
 	if err := m.Validate(); err != nil {
