@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/automaton/export"
+	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/parallel"
+	"github.com/gfsa-go/gfsa/pad"
+)
+
+// collectedEntries is the largest starts × nodes that a graph of a data set may have to be
+// answered on one thread and held in memory. A larger one is streamed on all threads.
+const collectedEntries = 1 << 20
+
+// A job is a query on one graph.
+type job struct {
+	part  export.Part
+	model *automaton.Model
+	chain *automaton.Chain
+
+	// What to ask the chain.
+	starts  []graph.NodeID
+	shard   automaton.Shard
+	output  int
+	top     int
+	minProb float64
+	threads int
+
+	// What came of it.
+	rows            []automaton.Row // if they were collected
+	engine          string
+	actions         int64
+	encode, compute seconds
+}
+
+// prepare sets the walker on a graph. Goroutines may call it at once.
+func (q *query) prepare(g *graph.Graph, index int, shard automaton.Shard) (*job, error) {
+	flags := q.flags
+	j := &job{shard: shard, output: flags.walker.output, top: flags.top, minProb: flags.minProb, threads: q.threads}
+	j.part = export.Part{Graph: g, Index: index, Names: q.input.nodeNames(g)}
+	if 0 < flags.padNodes && flags.padNodes < g.NumNodes() {
+		return nil, fmt.Errorf("its %d nodes do not fit --pad-nodes %d", g.NumNodes(), flags.padNodes)
+	}
+	began := time.Now()
+	var err error
+	if j.model, err = q.walker.modelFor(g); err != nil {
+		return nil, err
+	}
+	starts, err := flags.starts.find(g, j.part.Names, j.model.Sources)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := j.model.Encode(g)
+	if err == nil && flags.padNodes > 0 {
+		encoded, err = pad.Graph(encoded, pad.Config{Nodes: flags.padNodes})
+	}
+	if err != nil {
+		return nil, err
+	}
+	j.encode.since(began)
+
+	began = time.Now()
+	if j.chain, err = j.model.Chain(encoded); err != nil {
+		return nil, err
+	}
+	j.compute.since(began)
+	j.part.Nodes = j.chain.Matrix().Nodes()
+	return j, q.chooseStarts(j, starts)
+}
+
+func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
+	if j.starts, err = j.chain.Starts(given, j.output); err != nil {
+		return err
+	}
+	if q.flags.predict {
+		j.minProb = max(j.minProb, j.model.Threshold)
+	}
+	// An array keeps a row for every start, so that its rows and columns line up.
+	if q.format != export.NPY && q.format != export.NPZ {
+		j.starts = slices.DeleteFunc(j.starts, func(start graph.NodeID) bool { return !q.answers(j, start) })
+	}
+	j.part.Starts, err = j.shard.Of(j.starts)
+	return err
+}
+
+// answers reports whether a start can have edges in the output.
+func (q *query) answers(j *job, start graph.NodeID) bool {
+	if q.flags.predict {
+		return isSource(j.model, j.part.Graph, start)
+	}
+	return int(start) < j.part.Graph.NumNodes()
+}
+
+// stream computes a job's rows on all threads, and writes them as they come.
+func (q *query) stream(ctx context.Context, j *job) error {
+	starts, err := q.writer.Begin(j.part)
+	if err != nil {
+		return err
+	}
+	if j.shard.Count == 0 {
+		j.starts = starts // a slice may have narrowed them
+	}
+	if !q.input.dataSet {
+		q.beginProgress("starts", len(starts))
+	}
+	began, written := time.Now(), q.stats.Write
+	var writeErr error
+	err = q.method.stream(ctx, j, func(rows []automaton.Row) error {
+		if !q.input.dataSet {
+			q.advance(len(rows))
+		}
+		writeErr = q.write(j, rows)
+		return writeErr
+	})
+	if writeErr != nil {
+		return writeErr
+	}
+	j.compute.since(began)
+	q.stats.Encode += j.encode
+	q.stats.Compute += j.compute - (q.stats.Write - written)
+	q.record(j)
+	return q.input.blame(j.part.Index, err)
+}
+
+func (q *query) write(j *job, rows []automaton.Row) error {
+	defer q.stats.Write.since(time.Now())
+	if q.format == export.Table && !q.input.dataSet && !q.flags.walksOnly {
+		q.endProgress()
+	}
+	if q.flags.predict || q.flags.walksOnly {
+		rows = slices.Clone(rows)
+		for i, row := range rows {
+			if q.flags.walksOnly || !q.answers(j, row.Start) {
+				rows[i] = automaton.Row{Start: row.Start, Shares: row.Shares}
+			}
+		}
+	}
+	return q.writer.WriteRows(rows)
+}
+
+// record adds a job's engine and actions to the stats.
+func (q *query) record(j *job) {
+	if engines := strings.Fields(q.stats.Engine); !slices.Contains(engines, j.engine) {
+		q.stats.Engine = strings.Join(append(engines, j.engine), " ")
+	}
+	if q.stats.Actions != nil {
+		*q.stats.Actions += j.actions
+	}
+}
+
+// answerDataSet gives each thread a graph of its own, and writes the answers in order.
+func (q *query) answerDataSet(ctx context.Context) error {
+	if err := q.waitForModel(); err != nil {
+		return err
+	}
+	q.beginProgress("graphs", 0)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	seen := 0
+	graphs := func(yield func(export.Part, error) bool) {
+		for g, err := range q.input.graphs(ctx) {
+			if (err != nil || q.flags.starts.shard.holds(seen)) && !yield(export.Part{Graph: g, Index: seen}, err) {
+				return
+			}
+			seen++
+		}
+	}
+	var collected int
+	var encode, compute seconds
+	for j, err := range parallel.Map(q.threads, graphs, func(part export.Part) (*job, error) { return q.collect(ctx, part) }) {
+		switch {
+		case err != nil:
+		case j.rows == nil:
+			err = q.stream(ctx, j)
+		default:
+			collected, encode, compute = collected+1, encode+j.encode, compute+j.compute
+			q.record(j)
+			if _, err = q.writer.Begin(j.part); err == nil {
+				err = q.write(j, j.rows)
+			}
+		}
+		if err != nil {
+			cancel() // the loop ends only when the graphs ahead have stopped
+			return err
+		}
+		q.advance(1)
+	}
+	if seen == 0 {
+		return q.input.errEmpty()
+	}
+	abreast := seconds(max(min(parallel.Workers(q.threads), collected), 1))
+	q.stats.Encode += encode / abreast
+	q.stats.Compute += compute / abreast
+	if q.flags.starts.shard.Count > 1 { // a name may well be in another shard
+		if err := q.walker.check(); err != nil {
+			q.note("no graph of this shard has a name in the path: %v", err)
+		}
+		return nil
+	}
+	return q.walker.check()
+}
+
+// collect prepares one graph of a data set and, unless it is large, answers it.
+func (q *query) collect(ctx context.Context, part export.Part) (*job, error) {
+	j, err := q.prepare(part.Graph, part.Index, automaton.Shard{})
+	if err == nil && len(j.starts)*j.part.Nodes <= collectedEntries {
+		began := time.Now()
+		j.threads = 1
+		err = q.method.collect(ctx, j)
+		j.compute.since(began)
+	}
+	return j, q.input.blame(part.Index, err)
+}
