@@ -49,14 +49,9 @@ type program struct {
 	code         []instruction
 	steps        []step
 	stepNumbers  map[string]int
-	termSteps    map[directedTerm]int
+	termSteps    map[*term]int
 	terms, tests int
 	err          error
-}
-
-type directedTerm struct {
-	*term
-	backward bool
 }
 
 type instruction struct {
@@ -67,8 +62,8 @@ type instruction struct {
 const fork = -1
 
 func (e *Expr) newMachine(root *term) (*machine, error) {
-	p := program{expr: e, code: []instruction{{step: fork}}, stepNumbers: map[string]int{}, termSteps: map[directedTerm]int{}}
-	start := p.emit(root, false, 0)
+	p := program{expr: e, code: []instruction{{step: fork}}, stepNumbers: map[string]int{}, termSteps: map[*term]int{}}
+	start := p.emit(root, 0)
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -89,7 +84,7 @@ func (p *program) add(step int, next ...int) int {
 }
 
 // emit adds instructions that match t and go on to next, and returns the first of them.
-func (p *program) emit(t *term, backward bool, next int) int {
+func (p *program) emit(t *term, next int) int {
 	if p.terms++; p.terms > maxTerms {
 		p.err = p.tooLarge("choices of a step", MaxChoices)
 	} else if p.tests > MaxTests {
@@ -100,51 +95,45 @@ func (p *program) emit(t *term, backward bool, next int) int {
 	}
 	switch t.kind {
 	case single:
-		return p.add(p.number(directedTerm{t, backward}), next)
-	case inverse:
-		return p.emit(t.parts[0], !backward, next)
+		return p.add(p.number(t), next)
 	case choice:
 		firsts := make([]int, len(t.parts))
 		for i, part := range t.parts {
-			firsts[i] = p.emit(part, backward, next)
+			firsts[i] = p.emit(part, next)
 		}
 		return p.add(fork, firsts...)
 	case sequence:
-		lastFirst := slices.Backward(t.parts)
-		if backward {
-			lastFirst = slices.All(t.parts)
-		}
-		for _, part := range lastFirst {
-			next = p.emit(part, backward, next)
+		for _, part := range slices.Backward(t.parts) {
+			next = p.emit(part, next)
 		}
 		return next
 	default:
-		return p.emitRepeat(t, backward, next)
+		return p.emitRepeat(t, next)
 	}
 }
 
 // emitRepeat writes x{2,4} as x/x/(x/x?)?, and x{2,} as x/x+.
-func (p *program) emitRepeat(t *term, backward bool, next int) int {
+func (p *program) emitRepeat(t *term, next int) int {
 	body, first, required := t.parts[0], next, t.min
 	if t.max == unbounded {
 		loop := p.add(fork)
-		first = p.emit(body, backward, loop)
+		first = p.emit(body, loop)
 		p.code[loop].next = []int{first, next}
 		if required--; t.min == 0 {
 			first = loop
 		}
 	}
 	for i := t.min; i < t.max && p.err == nil; i++ {
-		first = p.add(fork, p.emit(body, backward, first), next)
+		first = p.add(fork, p.emit(body, first), next)
 	}
 	for ; required > 0 && p.err == nil; required-- {
-		first = p.emit(body, backward, first)
+		first = p.emit(body, first)
 	}
 	return first
 }
 
 // number gives equal steps one number.
-func (p *program) number(t directedTerm) int {
+func (p *program) number(t *term) int {
 	s := t.step
 	if s.test {
 		p.tests++
@@ -152,7 +141,6 @@ func (p *program) number(t directedTerm) int {
 	if n, ok := p.termSteps[t]; ok {
 		return n
 	}
-	s.backward = !s.test && s.backward != t.backward
 	s.names = slices.Compact(slices.Sorted(slices.Values(s.names)))
 	key := fmt.Sprintf("%t %t %t %t %q", s.test, s.negated, s.backward, s.same, s.names)
 	n, ok := p.stepNumbers[key]

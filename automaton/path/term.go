@@ -2,12 +2,18 @@ package path
 
 // A term is a node of an expression's syntax tree.
 type term struct {
-	kind   termKind
-	offset int // in bytes, of the text that a limit is blamed on
-
+	kind     termKind
 	step     step    // of a single
-	parts    []*term // of a sequence or a choice; an inverse and a repeat have one
+	parts    []*term // of a sequence or a choice; a repeat has one
 	min, max int     // of a repeat
+}
+
+// unwrapped returns the only part of a sequence or a choice, or else t itself.
+func (t *term) unwrapped() *term {
+	if len(t.parts) == 1 {
+		return t.parts[0]
+	}
+	return t
 }
 
 type termKind uint8
@@ -16,7 +22,6 @@ const (
 	single termKind = iota
 	sequence
 	choice
-	inverse
 	repeat
 )
 
