@@ -137,46 +137,9 @@ func (c *collector) consider(lane int, nodes []graph.NodeID, probs []float64, to
 	}
 }
 
-// A nodeSet collects nodes in any order, and returns them sorted at a cost that does not
-// depend on the size of the graph.
-type nodeSet struct {
-	has  []bool
-	list []graph.NodeID
-}
-
-func (s *nodeSet) reset(nodes int) {
-	if s.has == nil {
-		s.has = make([]bool, nodes)
-	}
-	for _, node := range s.list {
-		s.has[node] = false
-	}
-	s.list = s.list[:0]
-}
-
-func (s *nodeSet) add(node graph.NodeID) {
-	if !s.has[node] {
-		s.has[node], s.list = true, append(s.list, node)
-	}
-}
-
-func (s *nodeSet) sorted() []graph.NodeID {
-	if len(s.list) < len(s.has)/64 {
-		slices.Sort(s.list)
-		return s.list
-	}
-	s.list = s.list[:0]
-	for node, has := range s.has {
-		if has {
-			s.list = append(s.list, graph.NodeID(node))
-		}
-	}
-	return s.list
-}
-
 // reach notes the nodes of some rows of a layout, and the starts, as all that the batch reaches.
 // A gradient needs every node, because a loss may reward one that no walker gets to.
-func (w *worker) reach(set *nodeSet, rows []int32, perRow int32) {
+func (w *worker) reach(set *indexSet, rows []int32, perRow int32) {
 	if w.training != nil {
 		return
 	}

@@ -50,122 +50,143 @@ func (e *SchemaError) Error() string {
 // If it lacks some, the error is a [*SchemaError].
 func (b *Builder) EncodeGraph(g *graph.Graph) (*EncodedGraph, error) { return b.encode(g, nil) }
 
-// A move is an edge as the builder numbers it.
-type move struct {
-	out, target int32 // a position in the Out list, and in the end an in-tagged node
-	weight      float64
+// An encoder turns one graph's moves into an EncodedGraph, reading them twice: once to
+// count, and once to put each in its place.
+type encoder struct {
+	*schemaMatch
+	*EncodedGraph
+	graph *graph.Graph
+
+	// Each in-edge type of each node has a tag. It holds the in-route plus 1 if a move uses
+	// it, and later the number of the in-tagged node.
+	tags, firstTag []int32
+	firstMove      []int32 // of each node, in InitialToInTagged
 }
 
 // encode leaves out the edges for which taken[node type][out] is false, unless taken is nil.
 func (b *Builder) encode(g *graph.Graph, taken [][]bool) (*EncodedGraph, error) {
-	names, n := b.match(g.Schema()), g.NumNodes()
-	enc := &EncodedGraph{
-		InitialToSpecial: make([]int32, n), Labels: numberLabels(g), Nodes: n,
-		ordering: new(atomic.Pointer[keptOrdering]),
+	n := g.NumNodes()
+	e := &encoder{schemaMatch: b.match(g.Schema(), taken), graph: g, firstTag: make([]int32, n+1)}
+	e.EncodedGraph = &EncodedGraph{
+		InitialToSpecial: make([]int32, n), Labels: numberLabels(g), Nodes: n, ordering: new(atomic.Pointer[keptOrdering]),
 	}
-	types := make([]*typeMatch, n)
-	firstTag := make([]int32, n+1) // every in-edge type of every node has a tag, used or not
-	for node := range types {
-		t := names.of(g.TypeIndex(graph.NodeID(node)))
-		types[node], enc.InitialToSpecial[node] = t, t.startRoute
-		if firstTag[node+1] = firstTag[node] + int32(len(t.inRank)); firstTag[node+1] < 0 {
+	for node := range graph.NodeID(n) {
+		t := e.of(g.TypeIndex(node))
+		e.InitialToSpecial[node] = t.startRoute
+		if e.firstTag[node+1] = e.firstTag[node] + int32(len(t.inRank)); e.firstTag[node+1] < 0 {
 			return nil, fmt.Errorf("the graph has more than %d pairs of a node and an in-edge type", math.MaxInt32)
 		}
 	}
-	wanted := func(m graph.Move) bool {
-		t := types[m.Source]
-		return t.out[m.Out] != absent && m.Weight > 0 && (taken == nil || taken[t.index][t.out[m.Out]])
-	}
-
-	// Count, then sort the moves by source.
-	tags, firstMove := make([]int32, firstTag[n]), make([]int32, n+2)
-	for m := range g.Moves() {
-		source, target := types[m.Source], types[m.Target]
-		if source.out[m.Out] == absent || target.inRoute[m.In] == absent {
-			names.noteEdge(source, m.Out, target, m.In)
-		} else if wanted(m) {
-			tags[firstTag[m.Target]+target.inRank[m.In]] = target.inRoute[m.In] + 1
-			firstMove[m.Source+2]++
-		}
-	}
-	if err := names.err(); err != nil {
+	if err := e.count(); err != nil {
 		return nil, err
 	}
-	for node := range graph.NodeID(n) {
-		firstMove[node+2] += firstMove[node+1]
-		for tag := firstTag[node]; tag < firstTag[node+1]; tag++ {
-			if tags[tag] != 0 {
-				enc.InTaggedToSpecial = append(enc.InTaggedToSpecial, tags[tag]-1)
-				enc.InTaggedNodes = append(enc.InTaggedNodes, node)
-				tags[tag] = int32(enc.InTagged)
-				enc.InTagged++
+	e.placeFirstMoves()
+	e.copyLaterMoves()
+	return e.EncodedGraph, nil
+}
+
+func (e *encoder) typeOf(node graph.NodeID) *typeMatch { return e.types[e.graph.TypeIndex(node)] }
+
+// count finds the in-tagged nodes, and makes room for both operators.
+func (e *encoder) count() error {
+	e.tags, e.firstMove = make([]int32, e.firstTag[e.Nodes]), make([]int32, e.Nodes+2)
+	for m, weight := range e.graph.Moves() {
+		source, target := e.typeOf(m.Source), e.typeOf(m.Target)
+		if out := source.out[m.Out]; out == absent || target.inRoute[m.In] == absent {
+			e.noteEdge(source, m.Out, target, m.In)
+		} else if out != neverTaken && weight > 0 {
+			e.tags[e.firstTag[m.Target]+target.inRank[m.In]] = target.inRoute[m.In] + 1
+			e.firstMove[m.Source+2]++
+		}
+	}
+	if err := e.err(); err != nil {
+		return err
+	}
+	first, later := 0, 0
+	e.InTaggedToSpecial, e.InTaggedNodes = make([]int32, 0, len(e.tags)), make([]graph.NodeID, 0, len(e.tags))
+	for node := range graph.NodeID(e.Nodes) {
+		moves := int(e.firstMove[node+2])
+		first += moves
+		e.firstMove[node+2] = int32(first)
+		for tag := e.firstTag[node]; tag < e.firstTag[node+1]; tag++ {
+			if e.tags[tag] != 0 {
+				e.InTaggedToSpecial, e.InTaggedNodes = append(e.InTaggedToSpecial, e.tags[tag]-1), append(e.InTaggedNodes, node)
+				e.tags[tag] = int32(e.InTagged)
+				e.InTagged++
+				later += moves
 			}
 		}
 	}
-	moves := make([]move, firstMove[n+1])
-	for m := range g.Moves() {
-		if wanted(m) {
-			target := tags[firstTag[m.Target]+types[m.Target].inRank[m.In]]
-			moves[firstMove[m.Source+1]] = move{types[m.Source].out[m.Out], target, m.Weight}
-			firstMove[m.Source+1]++
-		}
+	if most := sparse.MaxEntries / 2; first+later > most {
+		return fmt.Errorf("the graph has %d transitions, and the limit is %d", first+later, most)
 	}
-	movesOf := func(node graph.NodeID) []move { return moves[firstMove[node]:firstMove[node+1]] }
-	var shares shareTable
-	for node := range graph.NodeID(n) {
-		shares.divide(movesOf(node), len(b.inRoutes[enc.InitialToSpecial[node]].Out))
-	}
-
-	var err error
-	if enc.InitialToInTagged, err = b.operator(enc.InitialToSpecial, movesOf); err != nil {
-		return nil, err
-	}
-	enc.InTaggedToInTagged, err = b.operator(enc.InTaggedToSpecial, func(t int32) []move { return movesOf(enc.InTaggedNodes[t]) })
-	return enc, err
+	e.InitialToInTagged, e.InTaggedToInTagged = newOperator(first), newOperator(later)
+	return nil
 }
 
-// operator lists the moves of each source, whose in-routes are given.
-func (b *Builder) operator(inRoutes []int32, movesOf func(source int32) []move) (sparse.COO, error) {
-	count := 0
-	for source := range inRoutes {
-		count += len(movesOf(int32(source)))
+func newOperator(n int) sparse.COO {
+	return sparse.COO{In: [][]int32{make([]int32, n)}, Out: [][]int32{make([]int32, n), make([]int32, n)}, Values: make([]float64, n)}
+}
+
+// placeFirstMoves sorts the moves by source, and turns their weights into shares of their route.
+func (e *encoder) placeFirstMoves() {
+	op := e.InitialToInTagged
+	routes, sources, targets, shares := op.In[0], op.Out[0], op.Out[1], op.Values
+	for m, weight := range e.graph.Moves() {
+		if out := e.typeOf(m.Source).out[m.Out]; out != neverTaken && weight > 0 {
+			k := e.firstMove[m.Source+1]
+			e.firstMove[m.Source+1]++
+			routes[k], targets[k], shares[k] = out, e.tags[e.firstTag[m.Target]+e.typeOf(m.Target).inRank[m.In]], weight
+		}
 	}
-	if count > sparse.MaxEntries/4 {
-		return sparse.COO{}, fmt.Errorf("the graph has %d transitions, and the limit is %d", count, sparse.MaxEntries/4)
+	var sums []float64 // zeros, for each out-edge type
+	for node, inRoute := range e.InitialToSpecial {
+		route, first, end := &e.builder.inRoutes[inRoute], e.firstMove[node], e.firstMove[node+1]
+		if len(sums) < len(route.Out) {
+			sums = make([]float64, len(route.Out))
+		}
+		outs, weights := routes[first:end], shares[first:end]
+		for i, out := range outs {
+			sums[out] += weights[i]
+		}
+		if slices.ContainsFunc(outs, func(out int32) bool { return sums[out] > math.MaxFloat64 }) {
+			shrink(outs, weights, sums)
+		}
+		for i, out := range outs {
+			weights[i] /= sums[out]
+		}
+		for i, out := range outs {
+			sums[out], outs[i], sources[int(first)+i] = 0, int32(route.First)+out, int32(node)
+		}
 	}
-	routes, sources, targets := make([]int32, count), make([]int32, count), make([]int32, count)
-	values, k := make([]float64, count), 0
-	for source, inRoute := range inRoutes {
-		first := int32(b.inRoutes[inRoute].First)
-		for _, m := range movesOf(int32(source)) {
-			routes[k], sources[k], targets[k], values[k] = first+m.out, int32(source), m.target, m.weight
+}
+
+// shrink scales down the weights whose sum overflowed, and adds them up again.
+func shrink(outs []int32, weights, sums []float64) {
+	for i, out := range outs {
+		if sums[out] > math.MaxFloat64 {
+			weights[i] *= overflowScale
+		}
+	}
+	clear(sums)
+	for i, out := range outs {
+		sums[out] += weights[i]
+	}
+}
+
+// copyLaterMoves gives each in-tagged node the moves of its node, under its own routes.
+func (e *encoder) copyLaterMoves() {
+	from, to, k := e.InitialToInTagged, e.InTaggedToInTagged, 0
+	routes, sources := to.In[0], to.Out[0]
+	for source, node := range e.InTaggedNodes {
+		first, end := e.firstMove[node], e.firstMove[node+1]
+		shift := int32(e.builder.inRoutes[e.InTaggedToSpecial[source]].First - e.builder.inRoutes[e.InitialToSpecial[node]].First)
+		copy(to.Out[1][k:], from.Out[1][first:end])
+		copy(to.Values[k:], from.Values[first:end])
+		for _, route := range from.In[0][first:end] {
+			routes[k], sources[k] = route+shift, int32(source)
 			k++
 		}
-	}
-	return sparse.COO{In: [][]int32{routes}, Out: [][]int32{sources, targets}, Values: values}, nil
-}
-
-// A shareTable is zeroed scratch, for each out-edge type.
-type shareTable []struct{ largest, sum float64 }
-
-// divide turns the weights of one node's moves into shares of their out-edge type.
-func (t *shareTable) divide(moves []move, outTypes int) {
-	if len(*t) < outTypes {
-		*t = make(shareTable, outTypes)
-	}
-	of := *t
-	for _, m := range moves {
-		of[m.out].largest = max(of[m.out].largest, m.weight)
-	}
-	for i, m := range moves {
-		moves[i].weight /= of[m.out].largest // so that the sum cannot overflow
-		of[m.out].sum += moves[i].weight
-	}
-	for i, m := range moves {
-		moves[i].weight /= of[m.out].sum
-	}
-	for _, m := range moves {
-		of[m.out].largest, of[m.out].sum = 0, 0
 	}
 }
 

@@ -1,8 +1,6 @@
 package automaton
 
 import (
-	"iter"
-
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/kernel"
 )
@@ -133,21 +131,3 @@ func (c *Chain) mixOf(start graph.NodeID) mix {
 }
 
 func (m mix) at(row int32) []float64 { return m.weights[m.weightAt(row, 0):][:m.variants] }
-
-// groupBy sorts items by a key below keys, keeping their order otherwise. The items of key k
-// are sorted[start[k]:start[k+1]]. It reads the sequence twice.
-func groupBy[T any](keys int, items iter.Seq2[int32, T]) (start []int32, sorted []T) {
-	next := make([]int32, keys+2)
-	for key := range items {
-		next[key+2]++
-	}
-	for key := range keys {
-		next[key+2] += next[key+1]
-	}
-	sorted = make([]T, next[keys+1])
-	for key, item := range items {
-		sorted[next[key+1]] = item
-		next[key+1]++
-	}
-	return next[:keys+1], sorted
-}

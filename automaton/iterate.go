@@ -19,8 +19,8 @@ type iterator struct {
 
 	active     []int32 // the reached states, in the order of the sweep
 	queue      []int32
-	components nodeSet
-	nodes      nodeSet
+	components indexSet
+	nodes      indexSet
 	terms      []kernel.Term
 }
 

@@ -9,14 +9,17 @@ import (
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// absent stands for a name that the builder's schema lacks.
-const absent = -1
+const (
+	absent     = -1 // a name that the builder's schema lacks
+	neverTaken = -2 // an out-edge type that is left out of the encoding
+)
 
 // A schemaMatch finds a graph's types in a builder's schema by name. It looks only at the
 // types that the graph uses, and collects those that are missing.
 type schemaMatch struct {
 	builder *Builder
 	schema  *graph.Schema
+	taken   [][]bool
 	types   []*typeMatch
 	missing map[missingName]bool
 }
@@ -32,8 +35,8 @@ type typeMatch struct {
 	inRank            []int32 // position among the in-edge types, sorted by name
 }
 
-func (b *Builder) match(schema *graph.Schema) *schemaMatch {
-	return &schemaMatch{b, schema, make([]*typeMatch, len(schema.Types())), map[missingName]bool{}}
+func (b *Builder) match(schema *graph.Schema, taken [][]bool) *schemaMatch {
+	return &schemaMatch{b, schema, taken, make([]*typeMatch, len(schema.Types())), map[missingName]bool{}}
 }
 
 func (m *schemaMatch) of(nodeType int32) *typeMatch {
@@ -54,7 +57,9 @@ func (m *schemaMatch) of(nodeType int32) *typeMatch {
 	t.index, t.startRoute = index, m.builder.firstIn[index]+int32(len(known.Types()[index].In))
 	for i, name := range own.Out {
 		if out, ok := known.OutIndex(index, name); ok {
-			t.out[i] = out
+			if t.out[i] = out; m.taken != nil && !m.taken[index][out] {
+				t.out[i] = neverTaken
+			}
 		}
 	}
 	sorted := slices.Sorted(slices.Values(own.In))

@@ -104,18 +104,29 @@ func (p *RoutingParams) Distributions() iter.Seq[Distribution] {
 // each move with each next state, and then each special action.
 func (p *RoutingParams) Choices(d Distribution) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		route := &p.builder.inRoutes[d.InRoute]
-		at, count := p.moveAt(d.Variant, route.First, d.State), p.states
-		for part := 0; part <= len(route.Out); part++ {
-			if part == len(route.Out) {
-				at, count = p.specialAt(d.Variant, d.InRoute, d.State), len(p.builder.actions)
-			}
-			for i := range count {
-				if !yield(at + i) {
+		for first, end := range p.runs(d) {
+			for i := first; i < end; i++ {
+				if !yield(i) {
 					return
 				}
 			}
-			at += p.states * p.states
+		}
+	}
+}
+
+// runs yields the choices as ranges of positions.
+func (p *RoutingParams) runs(d Distribution) iter.Seq2[int, int] {
+	route, states := &p.builder.inRoutes[d.InRoute], p.states
+	move, special := p.moveAt(d.Variant, route.First, d.State), p.specialAt(d.Variant, d.InRoute, d.State)
+	return func(yield func(first, end int) bool) {
+		for part := range len(route.Out) + 1 {
+			first, count := move+part*states*states, states
+			if part == len(route.Out) {
+				first, count = special, len(p.builder.actions)
+			}
+			if !yield(first, first+count) {
+				return
+			}
 		}
 	}
 }
@@ -177,12 +188,15 @@ func (p *RoutingParams) Validate() error {
 
 // normaliser checks a distribution and returns what turns its weights into probabilities.
 func (p *RoutingParams) normaliser(d Distribution) (normaliser, error) {
-	sum, negative := 0.0, false
-	for i := range p.Choices(d) {
-		sum += p.values[i]
-		negative = negative || p.values[i] < 0
+	sum, signs := 0.0, uint64(0)
+	for first, end := range p.runs(d) {
+		part := 0.0
+		for _, weight := range p.values[first:end] {
+			part, signs = part+weight, signs|math.Float64bits(weight)
+		}
+		sum += part
 	}
-	if !negative && wellScaled(sum) {
+	if signs>>63 == 0 && wellScaled(sum) {
 		return normaliser{1, sum}, nil
 	}
 	var weights []float64

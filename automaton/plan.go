@@ -59,7 +59,8 @@ type plan struct {
 	starts   []graph.NodeID // of this shard
 	attempts []attempt
 	workers  []worker
-	training *training // nil unless gradients are wanted
+	training *training                      // nil unless gradients are wanted
+	visit    func(index int, row Row) error // if set, it takes each row instead of the caller
 
 	ordering func() (*ordering, error)
 	sharedLU func() (*sparse.LU, error) // when every start has class 0
@@ -226,8 +227,7 @@ type keptOrdering struct {
 
 func (p *plan) recycleRows() {
 	for i := range p.workers {
-		p.workers[i].probs.reset()
-		p.workers[i].nodes.reset()
+		p.workers[i].recycleRows()
 	}
 }
 

@@ -18,14 +18,16 @@ type pusher struct {
 	queue    []int32
 	spare    []int32
 	finished []float64 // for each node
-	nodes    nodeSet
+	nodes    indexSet
 	ended    outcomes
 	work     int
 }
 
 type pushState struct {
-	mass                    float64
-	touched, queued, pushed bool
+	mass            float64
+	node            graph.NodeID
+	queued          uint8 // 0 or 1
+	touched, pushed bool
 }
 
 // push returns the requests that would take more work than patience allows.
@@ -39,10 +41,13 @@ func (w *worker) push(ctx context.Context, requests []request, patience int) (le
 		w.load(requests[i : i+1])
 		if w.pusher.run(ctx, w, patience) {
 			w.pusher.fill(w, r.Row)
+			err = w.deliver(r)
 		} else {
 			left = append(left, r)
 		}
-		w.pusher.clean()
+		if w.pusher.clean(); err != nil {
+			return nil, err
+		}
 	}
 	return left, ctx.Err()
 }
@@ -56,8 +61,13 @@ func (c *Chain) newPusher() (*pusher, error) {
 		return nil, err
 	}
 	p := &pusher{matrix: m, states: make([]pushState, m.Cols), finished: make([]float64, c.matrix.Nodes())}
-	for absorbing := m.Rows(); absorbing < m.Cols; absorbing++ {
-		p.states[absorbing].queued = true // so that it never is
+	p.queue, p.spare = make([]int32, 0, m.Rows()+1), make([]int32, 0, m.Rows()+1)
+	for state := range p.states {
+		if row := state / c.matrix.blocks.Size; state < m.Rows() {
+			p.states[state].node = c.matrix.graph.InTaggedNodes[row]
+		} else {
+			p.states[state].queued = 1 // so that an absorbing state never is
+		}
 	}
 	p.nodes.reset(c.matrix.Nodes())
 	return p, nil
@@ -65,7 +75,7 @@ func (c *Chain) newPusher() (*pusher, error) {
 
 func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bool) {
 	for _, seed := range w.batch.seeds {
-		p.add(seed.State, seed.Mass)
+		p.add([]sparse.Entry{{Col: seed.State, Scale: 1}}, []float64{1}, seed.Mass)
 	}
 	p.finishAt(w.batch.requests[0].Start)
 
@@ -78,15 +88,14 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 			p.queue, p.spare = p.spare[:0], round
 			for _, state := range round {
 				s := &p.states[state]
-				s.queued = false
-				if entries := p.matrix.Row(state); s.mass > threshold*float64(len(entries)) || strict && !s.pushed {
-					p.pushFrom(w, state, entries)
+				if s.queued = 0; !s.touched {
+					s.touched, p.touched = true, append(p.touched, state)
 				}
-				if p.work > patience {
-					return false
+				if entries := p.matrix.Row(state); s.mass > threshold*float64(len(entries)) || strict && !s.pushed && s.mass > 0 {
+					p.pushFrom(w, s, entries)
 				}
 			}
-			if p.work > 1<<16 && ctx.Err() != nil {
+			if p.work > patience || p.work > 1<<16 && ctx.Err() != nil {
 				return false
 			}
 		}
@@ -96,7 +105,7 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 		for _, state := range p.touched {
 			if s := &p.states[state]; s.mass > 0 {
 				p.ended[unfinished] += s.mass
-				s.queued, p.queue = true, append(p.queue, state)
+				s.queued, p.queue = 1, append(p.queue, state)
 			}
 		}
 		p.work += len(p.touched)
@@ -106,35 +115,33 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 	}
 }
 
-func (p *pusher) add(state int32, mass float64) {
-	s := &p.states[state]
-	if s.mass += mass; s.queued || mass == 0 {
-		return
+// add sends mass along entries. Whether a target is queued already is a coin toss, so it
+// always writes the next place in the queue and only sometimes keeps it.
+func (p *pusher) add(entries []sparse.Entry, table []float64, mass float64) {
+	states, queue, length := p.states, p.queue[:cap(p.queue)], len(p.queue)
+	for _, e := range entries {
+		s := &states[e.Col]
+		s.mass += mass * (e.Scale * table[e.Block])
+		queue[length] = e.Col
+		length += int(1 - s.queued)
+		s.queued = 1
 	}
-	s.queued, p.queue = true, append(p.queue, state)
-	if !s.touched {
-		s.touched, p.touched = true, append(p.touched, state)
-	}
+	p.queue = queue[:length]
 }
 
-func (p *pusher) pushFrom(w *worker, state int32, entries []sparse.Entry) {
-	s, weights := &p.states[state], w.batch.mix
-	mass, node := s.mass, w.matrix.graph.InTaggedNodes[state/int32(w.matrix.blocks.Size)]
+func (p *pusher) pushFrom(w *worker, s *pushState, entries []sparse.Entry) {
+	mass, weights := s.mass, w.batch.mix
 	s.mass, s.pushed = 0, true
 	if len(weights) > 1 {
-		w.VariantWeights(weights, w.batch.requests[0].Start, node)
+		w.VariantWeights(weights, w.batch.requests[0].Start, s.node)
 	}
 	for v, weight := range weights {
-		if weight == 0 {
-			continue
-		}
-		table, share := p.matrix.Tables[v], mass*weight
-		for _, e := range entries {
-			p.add(e.Col, share*(e.Scale*table[e.Block]))
+		if weight > 0 {
+			p.add(entries, p.matrix.Tables[v], mass*weight)
 		}
 	}
 	p.work += len(entries)
-	p.finishAt(node)
+	p.finishAt(s.node)
 }
 
 // finishAt gives a node the mass that has just finished.
@@ -166,8 +173,10 @@ func (p *pusher) fill(w *worker, row *Row) {
 }
 
 func (p *pusher) clean() {
-	for _, state := range p.touched {
-		p.states[state] = pushState{}
+	for _, list := range [...][]int32{p.touched, p.queue} {
+		for _, state := range list {
+			p.states[state] = pushState{node: p.states[state].node}
+		}
 	}
 	for absorbing := p.matrix.Rows(); absorbing < len(p.states); absorbing++ {
 		p.states[absorbing].mass = 0

@@ -113,6 +113,19 @@ func (c *Chain) Stream(ctx context.Context, opts Options, emit func([]Row) error
 	return p.engine(), nil
 }
 
+// Each passes every row of [Chain.Solve] to visit as soon as it is ready, with its position
+// in the shard's starts. The calls come in no order, from several goroutines at once, and a
+// row is valid only during its call. It is the fastest way to solve, and holds the least.
+func (c *Chain) Each(ctx context.Context, opts Options, visit func(index int, row Row) error) (Engine, error) {
+	p, err := c.newPlan(ctx, opts, nil)
+	if err != nil {
+		return Auto, err
+	}
+	defer p.release()
+	p.visit = visit
+	return p.engine(), p.answer(ctx, p.starts, make([]Row, len(p.starts)))
+}
+
 // answer fills in a row for each start.
 func (p *plan) answer(ctx context.Context, starts []graph.NodeID, rows []Row) error {
 	for i, start := range starts {

@@ -111,6 +111,16 @@ func TestARowIsTheSameToTheBitHoweverItIsAskedFor(t *testing.T) {
 			}))
 		}
 		require.Equal(t, opts.Starts, seen)
+
+		opts.Shard = automaton.Shard{}
+		got := make([][]float64, len(opts.Starts))
+		must(chain.Each(t.Context(), opts, func(i int, row automaton.Row) error {
+			got[i] = flatten(row, nodes)
+			return nil
+		}))
+		for i, start := range opts.Starts {
+			require.Equal(t, flatten(want[start], nodes), got[i])
+		}
 	})
 }
 

@@ -86,7 +86,7 @@ type stepper struct {
 	isReached  []bool
 	ops        []kernel.Op
 	ends       []kernel.Term
-	nodes      nodeSet
+	nodes      indexSet
 }
 
 func (s *stepper) visit(ctx context.Context, w *worker, _ int) (err error) {

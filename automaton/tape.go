@@ -106,7 +106,7 @@ func (w *worker) differentiate(ctx context.Context, engine laneEngine) error {
 	}
 	t := w.tape
 	w.reward()
-	w.probs.reset()
+	w.recycleRows()
 	if w.setup.Variants == Given {
 		resize(&t.byVariant, m.Nodes()*m.Variants()*b.lanes)
 		clear(t.byVariant)

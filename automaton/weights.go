@@ -10,13 +10,15 @@ import (
 // that sum would overflow.
 type normaliser struct{ scale, sum float64 }
 
+const overflowScale = 0x1p-64
+
 func (n normaliser) of(weight float64) float64 { return weight * n.scale / n.sum }
 
 func wellScaled(sum float64) bool { return sum > 0 && sum <= math.MaxFloat64 }
 
 // newNormaliser returns an error that completes a sentence about the weights.
 func newNormaliser(weights []float64) (normaliser, error) {
-	for _, scale := range [...]float64{1, 0x1p-64} {
+	for _, scale := range [...]float64{1, overflowScale} {
 		n := normaliser{scale: scale}
 		for _, w := range weights {
 			if !(w >= 0 && w <= math.MaxFloat64) {

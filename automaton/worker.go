@@ -95,10 +95,28 @@ func (w *worker) try(ctx context.Context, a attempt, requests []request) (left [
 		for lane, r := range some {
 			if b.stalled[lane] {
 				left = append(left, r)
+			} else if err := w.deliver(r); err != nil {
+				return nil, err
 			}
 		}
 	}
 	return left, nil
+}
+
+// deliver hands over a finished row, if rows are not being kept.
+func (w *worker) deliver(r request) error {
+	if w.visit == nil {
+		return nil
+	}
+	row := *r.Row
+	r.Nodes, r.Probs = nil, nil
+	w.recycleRows()
+	return w.visit(r.index, row)
+}
+
+func (w *worker) recycleRows() {
+	w.probs.reset()
+	w.nodes.reset()
 }
 
 // load starts a batch, and takes each walker's first action.

@@ -40,7 +40,6 @@ type Move struct {
 	Source, Target NodeID
 	Out            int32 // position in the Out list of the source's type
 	In             int32 // position in the In list of the target's type
-	Weight         float64
 }
 
 // A Pair is a source node and a target node.
@@ -153,25 +152,25 @@ func (g *Graph) Edge(i int) Edge {
 	}
 }
 
-// Moves yields every move that the edges allow, in the order of the edges.
-func (g *Graph) Moves() iter.Seq[Move] {
-	return func(yield func(Move) bool) {
+// Moves yields every move that the edges allow, with its edge's weight, in the order of the edges.
+func (g *Graph) Moves() iter.Seq2[Move, float64] {
+	return func(yield func(Move, float64) bool) {
 		for i, e := range g.ends {
-			along := Move{e[0], e[1], g.outs.at(i), g.ins.at(i), g.weight(i)}
-			if !yield(along) {
+			along, weight := Move{e[0], e[1], g.outs.at(i), g.ins.at(i)}, g.weight(i)
+			if !yield(along, weight) {
 				return
 			}
 			if !g.plain {
 				continue
 			}
 			// A plain schema lists "^r" straight after "r".
-			against := Move{e[1], e[0], along.Out + 1, along.In, along.Weight}
-			if !yield(against) {
+			against := Move{e[1], e[0], along.Out + 1, along.In}
+			if !yield(against, weight) {
 				return
 			}
 			if g.undirected.at(i) && e[0] != e[1] {
 				along.Out, against.Out = against.Out, along.Out
-				if !yield(along) || !yield(against) {
+				if !yield(along, weight) || !yield(against, weight) {
 					return
 				}
 			}

@@ -26043,3 +26043,245 @@ l652:
 	MOVB CL, ret+24(FP)
 	VZEROUPPER
 	RET
+
+// func advanceEven(walkers []byte, stopped []uint64, places []byte, choices []byte, links []uint32, weighted []byte, states uint32)
+// Requires: CMOV
+TEXT ·advanceEven(SB), NOSPLIT, $64-148
+	MOVQ   $0xa0761d6478bd642f, AX
+	MOVQ   AX, (SP)
+	MOVQ   $0xe7037ed1a0b428db, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x9e3779b97f4a7c15, AX
+	MOVQ   AX, 16(SP)
+	MOVQ   walkers_base+0(FP), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   stopped_base+24(FP), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   weighted_base+120(FP), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   stopped_len+32(FP), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   places_base+48(FP), CX
+	MOVQ   choices_base+72(FP), BX
+	MOVQ   links_base+96(FP), SI
+	MOVL   states+144(FP), DI
+	MOVQ   walkers_base+0(FP), AX
+	MOVQ   walkers_len+8(FP), DX
+	IMUL3Q $0x00000018, DX, R8
+	ADDQ   AX, R8
+
+l653:
+	SUBQ   $0x01, 48(SP)
+	JLT    l655
+	IMUL3Q $0x00000600, 48(SP), AX
+	ADDQ   24(SP), AX
+	MOVQ   AX, 56(SP)
+	XORL   R9, R9
+
+l654:
+	SUBQ    $0x18, R8
+	MOVQ    (R8), AX
+	ADDQ    (SP), AX
+	MOVQ    AX, (R8)
+	MOVQ    AX, DX
+	XORQ    8(SP), DX
+	MULQ    DX
+	XORQ    DX, AX
+	MOVQ    AX, R10
+	IMULQ   16(SP), R10
+	MOVL    8(R8), R11
+	LEAQ    (R11)(R11*4), R11
+	MOVL    12(R8), R12
+	LEAQ    (R12)(DI*1), R13
+	MOVL    16(R8), DX
+	CMPL    DX, 12(CX)(R11*4)
+	CMOVQEQ R13, R12
+	MOVL    4(CX)(R11*4), R13
+	IMULL   R13, R12
+	ADDL    (CX)(R11*4), R12
+	MULQ    R13
+	ADDQ    R12, DX
+	ADDQ    DX, DX
+	MOVL    12(BX)(DX*8), R12
+	CMPQ    AX, (BX)(DX*8)
+	CMOVLCS 8(BX)(DX*8), R12
+	MOVWLZX R12, R13
+	ADDL    R13, R13
+	ADDL    8(CX)(R11*4), R13
+	MOVL    4(SI)(R13*4), AX
+	MULQ    R10
+	ADDL    (SI)(R13*4), DX
+	MOVL    (SI)(DX*4), AX
+	BTL     $0x1f, R12
+	CMOVLCS 8(R8), AX
+	ADCQ    R9, R9
+	SHRL    $0x10, R12
+	MOVL    AX, 8(R8)
+	MOVL    R12, 12(R8)
+	CMPQ    R8, 56(SP)
+	JHI     l654
+	MOVQ    32(SP), AX
+	MOVQ    48(SP), DX
+	MOVQ    R9, (AX)(DX*8)
+	JMP     l653
+
+l655:
+	RET
+
+// func advanceWeighted(walkers []byte, stopped []uint64, places []byte, choices []byte, links []uint32, weighted []byte, states uint32)
+// Requires: CMOV
+TEXT ·advanceWeighted(SB), NOSPLIT, $64-148
+	MOVQ   $0xa0761d6478bd642f, AX
+	MOVQ   AX, (SP)
+	MOVQ   $0xe7037ed1a0b428db, AX
+	MOVQ   AX, 8(SP)
+	MOVQ   $0x9e3779b97f4a7c15, AX
+	MOVQ   AX, 16(SP)
+	MOVQ   walkers_base+0(FP), AX
+	MOVQ   AX, 24(SP)
+	MOVQ   stopped_base+24(FP), AX
+	MOVQ   AX, 32(SP)
+	MOVQ   weighted_base+120(FP), AX
+	MOVQ   AX, 40(SP)
+	MOVQ   stopped_len+32(FP), AX
+	MOVQ   AX, 48(SP)
+	MOVQ   places_base+48(FP), CX
+	MOVQ   choices_base+72(FP), BX
+	MOVQ   links_base+96(FP), SI
+	MOVL   states+144(FP), DI
+	MOVQ   walkers_base+0(FP), AX
+	MOVQ   walkers_len+8(FP), DX
+	IMUL3Q $0x00000018, DX, R8
+	ADDQ   AX, R8
+
+l656:
+	SUBQ   $0x01, 48(SP)
+	JLT    l658
+	IMUL3Q $0x00000600, 48(SP), AX
+	ADDQ   24(SP), AX
+	MOVQ   AX, 56(SP)
+	XORL   R9, R9
+
+l657:
+	SUBQ    $0x18, R8
+	MOVQ    (R8), AX
+	ADDQ    (SP), AX
+	MOVQ    AX, (R8)
+	MOVQ    AX, DX
+	XORQ    8(SP), DX
+	MULQ    DX
+	XORQ    DX, AX
+	MOVQ    AX, R10
+	IMULQ   16(SP), R10
+	MOVL    8(R8), R11
+	LEAQ    (R11)(R11*4), R11
+	MOVL    12(R8), R12
+	LEAQ    (R12)(DI*1), R13
+	MOVL    16(R8), DX
+	CMPL    DX, 12(CX)(R11*4)
+	CMOVQEQ R13, R12
+	MOVL    4(CX)(R11*4), R13
+	IMULL   R13, R12
+	ADDL    (CX)(R11*4), R12
+	MULQ    R13
+	ADDQ    R12, DX
+	ADDQ    DX, DX
+	MOVL    12(BX)(DX*8), R12
+	CMPQ    AX, (BX)(DX*8)
+	CMOVLCS 8(BX)(DX*8), R12
+	MOVWLZX R12, R13
+	ADDL    R13, R13
+	ADDL    8(CX)(R11*4), R13
+	MOVL    4(SI)(R13*4), AX
+	MULQ    R10
+	ADDL    (SI)(R13*4), DX
+	MOVQ    40(SP), R11
+	ADDQ    DX, DX
+	MOVL    12(R11)(DX*8), R10
+	CMPQ    AX, (R11)(DX*8)
+	CMOVLCS 8(R11)(DX*8), R10
+	BTL     $0x1f, R12
+	CMOVLCS 8(R8), R10
+	ADCQ    R9, R9
+	SHRL    $0x10, R12
+	MOVL    R10, 8(R8)
+	MOVL    R12, 12(R8)
+	CMPQ    R8, 56(SP)
+	JHI     l657
+	MOVQ    32(SP), AX
+	MOVQ    48(SP), DX
+	MOVQ    R9, (AX)(DX*8)
+	JMP     l656
+
+l658:
+	RET
+
+// func unpackFour(dst []float64, src []float64, scales []float64, stride int) bool
+// Requires: AVX, AVX2
+TEXT ·unpackFour(SB), NOSPLIT, $0-81
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+72(FP), CX
+	MOVQ         scales_base+48(FP), DX
+	VMOVUPD      (DX), Y0
+	SHLQ         $0x03, CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         src_base+24(FP), DX
+	MOVQ         src_len+32(FP), BX
+	IMUL3Q       $0x00000008, BX, BX
+	ADDQ         DX, BX
+	CMPQ         DX, BX
+	JGE          l660
+
+l659:
+	VMULPD     (DX), Y0, Y4
+	VMULPD     Y2, Y4, Y5
+	VORPD      Y5, Y3, Y3
+	VMINPD     Y1, Y4, Y4
+	VMULPD     128(DX), Y0, Y6
+	VMULPD     Y2, Y6, Y7
+	VORPD      Y7, Y3, Y3
+	VMINPD     Y1, Y6, Y6
+	VMULPD     256(DX), Y0, Y8
+	VMULPD     Y2, Y8, Y9
+	VORPD      Y9, Y3, Y3
+	VMINPD     Y1, Y8, Y8
+	VMULPD     384(DX), Y0, Y10
+	VMULPD     Y2, Y10, Y11
+	VORPD      Y11, Y3, Y3
+	VMINPD     Y1, Y10, Y10
+	VUNPCKLPD  Y6, Y4, Y5
+	VUNPCKHPD  Y6, Y4, Y7
+	VUNPCKLPD  Y10, Y8, Y9
+	VUNPCKHPD  Y10, Y8, Y11
+	MOVQ       AX, SI
+	VPERM2F128 $0x20, Y9, Y5, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       CX, SI
+	VPERM2F128 $0x20, Y11, Y7, Y6
+	VMOVUPD    Y6, (SI)
+	ADDQ       CX, SI
+	VPERM2F128 $0x31, Y9, Y5, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       CX, SI
+	VPERM2F128 $0x31, Y11, Y7, Y10
+	VMOVUPD    Y10, (SI)
+	ADDQ       CX, SI
+	ADDQ       $0x20, AX
+	ADDQ       $0x00000200, DX
+	CMPQ       DX, BX
+	JLT        l659
+
+l660:
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDSD       X0, X3, X3
+	VUCOMISD     X3, X3
+	SETPC        AL
+	MOVB         AL, ret+80(FP)
+	VZEROUPPER
+	RET

@@ -150,3 +150,16 @@ func TestFactor(t *testing.T) {
 		}
 	})
 }
+
+func TestUnpack(t *testing.T) {
+	eachTrial(t, func(c trial) {
+		items, scales := 1+c.IntN(13), c.floats(1+c.IntN(c.lanes))
+		src, stride := c.floats(items*c.lanes), items+c.IntN(2)
+		src[c.IntN(len(src))] = []float64{7, 7, math.Inf(1), math.NaN()}[c.IntN(4)]
+		var want, got bool
+		c.compare(c.floats((len(scales)-1)*stride+items),
+			func(dst []float64) { want = plainUnpack(dst, src, scales, 0, stride, c.lanes) },
+			func(dst []float64) { got = Unpack(dst, src, scales, stride, c.lanes) })
+		require.Equal(c, want, got)
+	})
+}

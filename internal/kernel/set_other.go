@@ -5,3 +5,5 @@ package kernel
 var factorKernels []Factor
 
 func fastest(int) *set { return nil }
+
+var unpackFour func(dst, src, scales []float64, stride int) bool

@@ -60,6 +60,8 @@ var factorKernels = [MaxSize]Factor{
 	{scatter8, eliminate8, invert8},
 }
 
+var walkKernels = []walkKernel{advanceEven, advanceWeighted}
+
 //go:noescape
 func gatherAVX512x1(dst, src, total, blocks []float64, ops []Op, terms []Term)
 
@@ -365,3 +367,12 @@ func eliminate8(blocks []float64, spans []Span, cols, at []int32, first, pivot i
 
 //go:noescape
 func invert8(row []float64) bool
+
+//go:noescape
+func advanceEven(walkers []Walker, stopped []uint64, places []Place, choices []Slot, links []uint32, weighted []Slot, states uint32)
+
+//go:noescape
+func advanceWeighted(walkers []Walker, stopped []uint64, places []Place, choices []Slot, links []uint32, weighted []Slot, states uint32)
+
+//go:noescape
+func unpackFour(dst, src, scales []float64, stride int) bool

@@ -136,11 +136,24 @@ func axpy(y []float64, a float64, x []float64) {
 // Unpack turns lanes into rows of probabilities: dst[lane·stride + i] = min(1, src[i][lane]·scales[lane]),
 // for each lane that has a scale. It reports whether every product was finite.
 func Unpack(dst, src, scales []float64, stride, lanes int) bool {
+	finite, done := true, 0
+	if items := len(src) / lanes &^ 3; fastest(1) != nil && items > 0 {
+		for ; done+4 <= len(scales); done += 4 {
+			rows := dst[done*stride:][:3*stride+items]
+			finite = unpackFour(rows, src[done:items*lanes], scales[done:], stride) && finite
+			finite = plainUnpack(dst[done*stride+items:], src[items*lanes:], scales[:done+4], done, stride, lanes) && finite
+		}
+	}
+	return plainUnpack(dst[min(done*stride, len(dst)):], src, scales, done, stride, lanes) && finite
+}
+
+// plainUnpack unpacks the lanes from first on, into rows that start with dst.
+func plainUnpack(dst, src, scales []float64, first, stride, lanes int) bool {
 	finite := true
-	for lane, scale := range scales {
-		row := dst[lane*stride:][:len(src)/lanes]
+	for lane := first; lane < len(scales); lane++ {
+		row := dst[(lane-first)*stride:][:len(src)/lanes]
 		for i := range row {
-			p := src[i*lanes+lane] * scale
+			p := src[i*lanes+lane] * scales[lane]
 			if !(p <= 1) {
 				p, finite = 1, finite && p <= math.MaxFloat64
 			}

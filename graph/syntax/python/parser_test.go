@@ -63,7 +63,12 @@ func requireSameGraph(t *testing.T, want, got *graph.Graph) {
 	require.True(t, want.Schema().Equal(got.Schema()))
 	require.Equal(t, want.Origin().Source, got.Origin().Source)
 	require.Equal(t, wantNodes, gotNodes)
-	require.Equal(t, slices.Collect(want.Moves()), slices.Collect(got.Moves()))
+	require.Equal(t, want.NumEdges(), got.NumEdges())
+	for i := range want.NumEdges() {
+		if want.Edge(i) != got.Edge(i) {
+			require.Equal(t, want.Edge(i), got.Edge(i), "edge %d", i)
+		}
+	}
 	require.Equal(t, allRelations, got.Relations())
 	require.Equal(t, wantRelations, gotRelations, want.Origin().Source)
 }

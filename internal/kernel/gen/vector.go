@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -150,4 +151,41 @@ func (t target) weigh() string {
 	})
 	finish()
 	return name
+}
+
+// unpackFour transposes four lanes, four items at a time.
+func unpackFour() {
+	function("unpackFour", "(dst, src, scales []float64, stride int) bool")
+	dst, stride, scales := base("dst"), Load(Param("stride"), GP64()), ymm.load(float(base("scales"), 0))
+	SHLQ(U8(3), stride)
+	one, zero := ymm.broadcast(constant(math.Float64bits(1))), ymm.zero(ymm.fresh())
+	spoilt := ymm.zero(ymm.fresh()) // the bits of every 0·p: NaN unless every p is finite
+	src := base("src")
+	loop(src, element(src, Load(Param("src").Len(), GP64()), 8), 4*8*wideLanes, func() {
+		var items, pairs [4]VecVirtual
+		for i := range items {
+			items[i], pairs[i] = ymm.fresh(), ymm.fresh()
+			ymm.mul(float(src, i*wideLanes), scales, items[i])
+			ymm.mul(zero, items[i], pairs[i])
+			VORPD(pairs[i], spoilt, spoilt)
+			VMINPD(one, items[i], items[i])
+		}
+		for i := 0; i < 4; i += 2 {
+			VUNPCKLPD(items[i+1], items[i], pairs[i])
+			VUNPCKHPD(items[i+1], items[i], pairs[i+1])
+		}
+		row := GP64()
+		MOVQ(dst, row)
+		for lane, halves := range []U8{0x20, 0x20, 0x31, 0x31} {
+			VPERM2F128(halves, pairs[2+lane%2], pairs[lane%2], items[lane])
+			ymm.move(items[lane], float(row, 0))
+			ADDQ(stride, row)
+		}
+		ADDQ(U8(32), dst)
+	})
+	finite, sum := GP8(), ymm.total(spoilt)
+	VUCOMISD(sum, sum)
+	SETPC(finite)
+	Store(finite, ReturnIndex(0))
+	finish()
 }
