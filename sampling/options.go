@@ -46,3 +46,8 @@ func (o Options) resolve(chain *automaton.Chain) (Options, error) {
 	o.Starts, err = o.Shard.Of(starts)
 	return o, err
 }
+
+func (o Options) from(start graph.NodeID) Options {
+	o.Starts, o.Shard = []graph.NodeID{start}, automaton.Shard{}
+	return o
+}
