@@ -104,8 +104,9 @@ func (p *RoutingParams) Distributions() iter.Seq[Distribution] {
 // each move with each next state, and then each special action.
 func (p *RoutingParams) Choices(d Distribution) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for first, end := range p.runs(d) {
-			for i := first; i < end; i++ {
+		runs := p.runs(d)
+		for run := range runs.count {
+			for i, end := runs.at(run); i < end; i++ {
 				if !yield(i) {
 					return
 				}
@@ -114,21 +115,24 @@ func (p *RoutingParams) Choices(d Distribution) iter.Seq[int] {
 	}
 }
 
-// runs yields the choices as ranges of positions.
-func (p *RoutingParams) runs(d Distribution) iter.Seq2[int, int] {
-	route, states := &p.builder.inRoutes[d.InRoute], p.states
-	move, special := p.moveAt(d.Variant, route.First, d.State), p.specialAt(d.Variant, d.InRoute, d.State)
-	return func(yield func(first, end int) bool) {
-		for part := range len(route.Out) + 1 {
-			first, count := move+part*states*states, states
-			if part == len(route.Out) {
-				first, count = special, len(p.builder.actions)
-			}
-			if !yield(first, first+count) {
-				return
-			}
-		}
+// A runList locates a distribution's choices: a run of next states for each move, and then
+// a run of special actions.
+type runList struct{ count, move, states, special, actions int }
+
+func (p *RoutingParams) runs(d Distribution) runList {
+	route := &p.builder.inRoutes[d.InRoute]
+	return runList{
+		count: len(route.Out) + 1, move: p.moveAt(d.Variant, route.First, d.State), states: p.states,
+		special: p.specialAt(d.Variant, d.InRoute, d.State), actions: len(p.builder.actions),
 	}
+}
+
+func (r *runList) at(run int) (first, end int) {
+	if run == r.count-1 {
+		return r.special, r.special + r.actions
+	}
+	first = r.move + run*r.states*r.states
+	return first, first + r.states
 }
 
 // Sum returns the sum of each distribution, as [variant, in-route, state].
@@ -188,8 +192,9 @@ func (p *RoutingParams) Validate() error {
 
 // normaliser checks a distribution and returns what turns its weights into probabilities.
 func (p *RoutingParams) normaliser(d Distribution) (normaliser, error) {
-	sum, signs := 0.0, uint64(0)
-	for first, end := range p.runs(d) {
+	runs, sum, signs := p.runs(d), 0.0, uint64(0)
+	for run := range runs.count {
+		first, end := runs.at(run)
 		part := 0.0
 		for _, weight := range p.values[first:end] {
 			part, signs = part+weight, signs|math.Float64bits(weight)
