@@ -45,7 +45,8 @@ type app struct {
 	threads   int // 0 means every core
 	statsPath string
 	stats     stats
-	parsed    bool // the command line was understood
+	summary   string // a note for when the outputs are in place
+	parsed    bool   // the command line was understood
 }
 
 // commands lists the commands in the order of the help.
@@ -55,6 +56,8 @@ func (a *app) commands() []*cobra.Command {
 		a.sampleCommand(),
 		a.infoCommand(),
 		a.initCommand(),
+		a.explainCommand(),
+		a.viewCommand(),
 		a.graphCommand(),
 		a.generateCommand(),
 		a.versionCommand(),
@@ -68,7 +71,11 @@ func Main() int {
 	a.stats.began = time.Now()
 	defer a.discardOutputs()
 
-	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, cancel := signal.NotifyContext(context.Background(), signals...)
 	defer cancel()
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe becomes an error, after which we can tidy up
 
@@ -101,7 +108,7 @@ func (a *app) run(ctx context.Context) int {
 	case ctx.Err() != nil:
 		a.note("interrupted")
 		return exitInterrupted
-	case errors.Is(err, syscall.EPIPE):
+	case isClosedPipe(err) && !a.hasUnfinishedFiles():
 		return exitOK
 	case !a.parsed || errors.As(err, new(usageError)):
 		a.note("%s\nRun '%s --help' for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
@@ -164,6 +171,9 @@ func (a *app) finish() error {
 		return err
 	}
 	a.stats.Write.since(began)
+	if a.summary != "" {
+		a.note("%s", a.summary)
+	}
 	if err := a.stats.save(a.threads); err != nil {
 		return err
 	}

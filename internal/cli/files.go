@@ -1,13 +1,15 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/gfsa-go/gfsa/internal/atomicfile"
 	"github.com/gfsa-go/gfsa/internal/spool"
@@ -163,6 +165,21 @@ func (f *files) takeOutput(except io.Writer) *output {
 	return out
 }
 
+// isClosedPipe reports whether an error says only that stdout's reader has had enough.
+func isClosedPipe(err error) bool {
+	const windowsPipeClosing = syscall.Errno(232)
+	pathErr, ok := errors.AsType[*os.PathError](err)
+	return ok && pathErr.Path == os.Stdout.Name() &&
+		(pathErr.Err == syscall.EPIPE || runtime.GOOS == "windows" && pathErr.Err == windowsPipeClosing)
+}
+
+// hasUnfinishedFiles reports whether stopping now would lose a result that was meant for a file.
+func (a *app) hasUnfinishedFiles() bool {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	return slices.ContainsFunc(a.outputs, func(out *output) bool { return out.writer != a.stats.out && !isStream(out.path) })
+}
+
 // A namedWriter blames the file that the user named, not the hidden one that stands in for it.
 type namedWriter struct {
 	file *atomicfile.File
@@ -172,7 +189,7 @@ type namedWriter struct {
 func (w namedWriter) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
 	if pathErr, ok := err.(*os.PathError); ok {
-		err = fmt.Errorf("cannot write %s: %w", w.path, pathErr.Err)
+		err = &os.PathError{Op: "write", Path: w.path, Err: pathErr.Err}
 	}
 	return n, err
 }

@@ -29,7 +29,7 @@ type graphFlags struct {
 
 func (f *graphFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.file.Format), "format", "", "read the input as `FORMAT`: json, jsonl, edgelist, csv, tsv, triples, graphml, dot or mtx")
+	flags.StringVar((*string)(&f.file.Format), "format", "", "read the input as `FORMAT`: json, jsonl, edgelist, csv, tsv, triples, graphml, dot, mtx or maze")
 	flags.BoolVar(&f.file.Undirected, "undirected", false, "let every edge be followed both ways")
 	flags.StringVar(&f.file.Source, "source", "", "the `COLUMN` of an edge's source, by name or number")
 	flags.StringVar(&f.file.Target, "target", "", "the `COLUMN` of an edge's target")

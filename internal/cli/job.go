@@ -32,6 +32,8 @@ type job struct {
 	minProb float64
 	threads int
 
+	onlySources bool // the model's Sources limit the starts
+
 	// What came of it.
 	rows            []automaton.Row // if they were collected
 	engine          string
@@ -81,25 +83,38 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	if q.flags.predict {
 		j.minProb = max(j.minProb, j.model.Threshold)
 	}
+	// A listing for source code would otherwise be mostly of nodes that the model was not trained on.
+	j.onlySources = q.flags.predict || q.input.code && given == nil && !q.writesArray()
+	for _, start := range given {
+		if !q.input.dataSet && !j.answers(start) {
+			node := j.part.Graph.Node(start)
+			q.note("the model predicts nothing from node %q, whose type is %s: it starts from %s", node.ID, node.Type, strings.Join(j.model.Sources, ", "))
+		}
+	}
 	// An array keeps a row for every start, so that its rows and columns line up.
-	if q.format != export.NPY && q.format != export.NPZ {
-		j.starts = slices.DeleteFunc(j.starts, func(start graph.NodeID) bool { return !q.answers(j, start) })
+	if !q.writesArray() {
+		j.starts = slices.DeleteFunc(j.starts, func(start graph.NodeID) bool { return !j.answers(start) })
 	}
 	j.part.Starts, err = j.shard.Of(j.starts)
 	return err
 }
 
 // answers reports whether a start can have edges in the output.
-func (q *query) answers(j *job, start graph.NodeID) bool {
-	if q.flags.predict {
-		return isSource(j.model, j.part.Graph, start)
-	}
-	return int(start) < j.part.Graph.NumNodes()
+func (j *job) answers(start graph.NodeID) bool {
+	g := j.part.Graph
+	return int(start) < g.NumNodes() && (!j.onlySources || isSource(j.model, g, start))
+}
+
+func (q *query) writesArray() bool { return q.format == export.NPY || q.format == export.NPZ }
+
+func (q *query) begin(j *job) ([]graph.NodeID, error) {
+	defer q.stats.Write.since(time.Now())
+	return q.writer.Begin(j.part)
 }
 
 // stream computes a job's rows on all threads, and writes them as they come.
 func (q *query) stream(ctx context.Context, j *job) error {
-	starts, err := q.writer.Begin(j.part)
+	starts, err := q.begin(j)
 	if err != nil {
 		return err
 	}
@@ -136,7 +151,7 @@ func (q *query) write(j *job, rows []automaton.Row) error {
 	if q.flags.predict || q.flags.walksOnly {
 		rows = slices.Clone(rows)
 		for i, row := range rows {
-			if q.flags.walksOnly || !q.answers(j, row.Start) {
+			if q.flags.walksOnly || !j.answers(row.Start) {
 				rows[i] = automaton.Row{Start: row.Start, Shares: row.Shares}
 			}
 		}
@@ -181,7 +196,7 @@ func (q *query) answerDataSet(ctx context.Context) error {
 		default:
 			collected, encode, compute = collected+1, encode+j.encode, compute+j.compute
 			q.record(j)
-			if _, err = q.writer.Begin(j.part); err == nil {
+			if _, err = q.begin(j); err == nil {
 				err = q.write(j, j.rows)
 			}
 		}

@@ -168,7 +168,7 @@ func (q *query) run(ctx context.Context) error {
 		return err
 	}
 	if q.format != export.Table || q.flags.walksOnly {
-		q.note("%v", q.writer.Summary())
+		q.summary = q.writer.Summary().String()
 	}
 	return nil
 }

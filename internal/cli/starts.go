@@ -68,7 +68,7 @@ func (f *startFlags) find(g *graph.Graph, names, preferred []string) (starts []g
 
 // isSource reports whether a model predicts edges from a node.
 func isSource(model *automaton.Model, g *graph.Graph, node graph.NodeID) bool {
-	return int(node) < g.NumNodes() && (model.Sources == nil || slices.Contains(model.Sources, g.Node(node).Type))
+	return model.Sources == nil || slices.Contains(model.Sources, g.Node(node).Type)
 }
 
 // A shardFlag is I/N, counting from 1. Since 0/N is refused, a loop that counts from 0

@@ -40,8 +40,8 @@ func (f *pathFlags) parse(cmd *cobra.Command) (*path.Expr, error) {
 	switch changed := cmd.Flags().Changed; {
 	case changed("continue") && !changed("path"):
 		return nil, usagef("--continue needs --path")
-	case !(f.goOn > 0 && f.goOn < 1):
-		return nil, usagef("--continue must be above 0 and below 1, not %v", f.goOn)
+	case !(f.goOn >= 0 && f.goOn <= 1):
+		return nil, usagef("--continue must be from 0 to 1, not %v", f.goOn)
 	case !changed("path"):
 		return nil, nil
 	}
