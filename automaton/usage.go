@@ -32,7 +32,11 @@ func (c *Chain) CountChoices(ctx context.Context, opts Options, finished bool) (
 		reward, charge = -1, 1
 	}
 	t := &training{grad: &Gradient{}, loss: func(_ int, row Row, cotangent []float64) {
-		walkers += reward*row.Finished + charge
+		if finished {
+			walkers += row.Finished
+		} else {
+			walkers += row.Failed + row.Unfinished
+		}
 		for node := range cotangent {
 			cotangent[node] = reward
 		}

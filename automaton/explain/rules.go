@@ -158,3 +158,17 @@ func Policy(m *automaton.Model, output int) ([]Rule, error) {
 	slices.SortStableFunc(main, func(a, b Rule) int { return cmp.Compare(b.Prob, a.Prob) })
 	return main, nil
 }
+
+// ByChoice groups the rules in which one state and variant make the same choice, at whatever
+// kind of node. The groups, and the rules in each, keep the order in which they first appear.
+func ByChoice(rules []Rule) (groups [][]Rule) {
+	numbers := map[Rule]int{}
+	for _, r := range rules {
+		choice := Rule{Variant: r.Variant, State: r.State, Out: r.Out, Next: r.Next, Action: r.Action}
+		if _, seen := numbers[choice]; !seen {
+			numbers[choice], groups = len(groups), append(groups, nil)
+		}
+		groups[numbers[choice]] = append(groups[numbers[choice]], r)
+	}
+	return groups
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -49,8 +50,8 @@ const none = -1
 // Likeliest returns the likeliest walk between two nodes for one output relation, or nil
 // if no walker from start ever finishes at target.
 func Likeliest(ctx context.Context, chain *automaton.Chain, start, target graph.NodeID, output int) (*Walk, error) {
-	if _, err := chain.Starts([]graph.NodeID{target}, output); err != nil {
-		return nil, err
+	if nodes := chain.Matrix().Nodes(); target < 0 || int(target) >= nodes {
+		return nil, fmt.Errorf("the target %d is outside the graph's %d nodes", target, nodes)
 	}
 	walks, err := search(ctx, chain, start, target, output)
 	if err != nil {
