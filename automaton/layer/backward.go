@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/sampling"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
@@ -28,7 +29,10 @@ func (p *Pass) Backward(ctx context.Context, cotangent Cotangent, grad *Params) 
 	if err != nil {
 		return Features{}, err
 	}
-	features := Features{VariantWeights: zerosLike(p.weights), StartDistribution: zerosLike(p.input.StartDistribution)}
+	var features Features
+	if p.opts.Rollouts == 0 {
+		features = Features{VariantWeights: zerosLike(p.weights), StartDistribution: zerosLike(p.input.StartDistribution)}
+	}
 	for output := range p.chains {
 		rows := rows[output*starts:][:starts]
 		for start, r := range rows {
@@ -99,6 +103,10 @@ func (p *Pass) differentiate(ctx context.Context, output int, rows []row, grad *
 				cotangent[r.node(i)] += value
 			}
 		}
+	}
+	if p.opts.Rollouts != 0 {
+		_, err := sampling.Differentiate(ctx, p.chains[output], p.sampleOptions(output, starts), loss, grad)
+		return err
 	}
 	return p.chains[output].Differentiate(ctx, p.solveOptions(output, starts), loss, grad)
 }

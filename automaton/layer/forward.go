@@ -9,6 +9,8 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/rng"
+	"github.com/gfsa-go/gfsa/sampling"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
@@ -37,6 +39,12 @@ type Options struct {
 	Tolerance float64
 	Engine    automaton.Engine
 	Threads   int
+
+	// Rollouts, unless it is 0, estimates the output from that many rollouts a start, and the
+	// routing gradient by REINFORCE with a baseline. Steps is then as in [sampling.Options].
+	// There is no such estimate for the features, whose gradients are left empty.
+	Rollouts int
+	Seed     uint64 // of the rollouts: give each pass its own
 }
 
 // A Pass is a layer's answer for one input, and what is needed to differentiate it.
@@ -58,6 +66,9 @@ type Pass struct {
 func (l *Layer) Forward(ctx context.Context, in Input, opts Options) (*Pass, error) {
 	if err := l.config.check(&in); err != nil {
 		return nil, err
+	}
+	if opts.Rollouts != 0 && l.config.EmbeddingSize > 0 {
+		return nil, errors.New("rollouts give no gradient for embeddings or their forms: solve without them")
 	}
 	params, err := l.snapshot()
 	if err != nil {
@@ -163,8 +174,14 @@ func (p *Pass) solveOptions(output int, starts []graph.NodeID) automaton.Options
 	return automaton.Options{Starts: starts, Output: state, Steps: p.opts.Steps, Tolerance: p.opts.Tolerance, Engine: p.opts.Engine, Threads: p.opts.Threads}
 }
 
+func (p *Pass) sampleOptions(output int, starts []graph.NodeID) sampling.Options {
+	_, state := p.layer.config.place(output)
+	seed := rng.Hash(p.opts.Seed, uint64(output))
+	return sampling.Options{Starts: starts, Output: state, Steps: p.opts.Steps, Rollouts: p.opts.Rollouts, Seed: seed, Threads: p.opts.Threads}
+}
+
 // solve fills in one output's probabilities.
-func (p *Pass) solve(ctx context.Context, output int) error {
+func (p *Pass) solve(ctx context.Context, output int) (err error) {
 	next := 0
 	keep := func(rows []automaton.Row) error {
 		for _, row := range rows {
@@ -176,7 +193,11 @@ func (p *Pass) solve(ctx context.Context, output int) error {
 		}
 		return nil
 	}
-	_, err := p.chains[output].Stream(ctx, p.solveOptions(output, p.input.Starts), keep)
+	if p.opts.Rollouts != 0 {
+		_, err = sampling.Stream(ctx, p.chains[output], p.sampleOptions(output, p.input.Starts), keep)
+	} else {
+		_, err = p.chains[output].Stream(ctx, p.solveOptions(output, p.input.Starts), keep)
+	}
 	return err
 }
 
