@@ -3,6 +3,8 @@ package format
 import (
 	"slices"
 	"strings"
+
+	"github.com/gfsa-go/gfsa/graph/maze"
 )
 
 // detect tells a file's format.
@@ -27,6 +29,8 @@ func detect(in *input, name string) Format {
 		return GraphML
 	case begins("digraph", "strict ", "//", "/*") || begins("graph") && strings.Contains(first, "{"):
 		return DOT
+	case maze.Recognise(in.head()):
+		return Maze
 	}
 	return EdgeList
 }

@@ -21,11 +21,12 @@ const (
 	GraphML      Format = "graphml"
 	DOT          Format = "dot"
 	MatrixMarket Format = "mtx"
+	Maze         Format = "maze" // a drawing, as [maze.Parse] reads it
 )
 
 // Formats lists every format.
 func Formats() []Format {
-	return []Format{JSON, JSONL, EdgeList, CSV, TSV, Triples, GraphML, DOT, MatrixMarket}
+	return []Format{JSON, JSONL, EdgeList, CSV, TSV, Triples, GraphML, DOT, MatrixMarket, Maze}
 }
 
 // Parse returns the format with a name or usual extension, in any letter case.

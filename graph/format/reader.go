@@ -135,6 +135,8 @@ func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error)
 	switch r.format {
 	case DOT:
 		return decodeDOT(text, r.opts, &r.notes)
+	case Maze:
+		return decodeMaze(text)
 	case GraphML:
 		return decodeGraphML(text, r.opts, &r.notes)
 	}

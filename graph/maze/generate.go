@@ -1,9 +1,13 @@
 package maze
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/parallel"
 	"github.com/gfsa-go/gfsa/internal/rng"
 )
 
@@ -143,4 +147,19 @@ func (d *digger) fillDeadEnds() {
 			}
 		}
 	}
+}
+
+// Graphs yields the first count mazes of [Generate] as graphs, working ahead on several threads.
+func Graphs(ctx context.Context, size int, seed uint64, count, threads int) iter.Seq2[*graph.Graph, error] {
+	indices := func(yield func(int, error) bool) {
+		for i := 0; i < count && yield(i, ctx.Err()); i++ {
+		}
+	}
+	return parallel.Map(threads, indices, func(i int) (*graph.Graph, error) {
+		m, err := Generate(size, seed, i)
+		if err != nil {
+			return nil, err
+		}
+		return m.Graph(fmt.Sprintf("maze-%d-%d", seed, i))
+	})
 }

@@ -40,26 +40,50 @@ func Parse(text string) (*Maze, error) {
 	return d.maze()
 }
 
-// Recognise reports whether text is surely a maze and no table: every one of its three or more
-// rows has a wall, and the first is mostly wall, drawn without digits or separated letters.
+// Recognise reports whether the start of a file is meant as a maze and not as a table. The
+// first row must be mostly wall, drawn without digits or separated letters, and each of three
+// or more rows must have such a wall. A few stray symbols are left for [Parse] to report.
 func Recognise(text string) bool {
+	// Nearly every table is turned down on its first lines.
+	lines := strings.SplitAfterN(text, "\n", maxTitleLines+2)
+	if first, err := newDrawing(strings.Join(lines[:min(len(lines), maxTitleLines+1)], "")); err != nil || first.border() == 0 {
+		return false
+	}
 	d, err := newDrawing(text)
 	if err != nil || len(d.rows) < 3 {
 		return false
 	}
-	m, err := d.maze()
-	if err != nil || unicode.IsDigit(d.wall) || d.separated && unicode.IsLetter(d.wall) {
-		return false
-	}
-	walls := func(cells []rune) (count int) {
-		for _, symbol := range cells {
-			if wallStyle(symbol) != 0 {
-				count++
+	border, cells, strays := d.border(), 0, 0
+	for _, r := range d.rows {
+		if !slices.ContainsFunc(r.cells, func(symbol rune) bool { return wallStyle(symbol) == border }) {
+			return false
+		}
+		for _, symbol := range r.cells {
+			if cells++; isDrawn(symbol) && !isFloor(symbol) && wallStyle(symbol) != border {
+				strays++
 			}
 		}
-		return count
 	}
-	return 2*walls(d.rows[0].cells) > m.cols && !slices.ContainsFunc(d.rows, func(r row) bool { return walls(r.cells) == 0 })
+	return 10*strays < cells
+}
+
+// maxTitleLines is how far [Recognise] looks for the first row.
+const maxTitleLines = 8
+
+// border returns the style of wall that fills most of the first row, or 0 if there is none
+// or a table might begin so.
+func (d *drawing) border() rune {
+	if len(d.rows) == 0 {
+		return 0
+	}
+	counts := map[rune]int{}
+	for _, symbol := range d.rows[0].cells {
+		style := wallStyle(symbol)
+		if counts[style]++; 2*counts[style] > len(d.rows[0].cells) && !unicode.IsDigit(style) && !(d.separated && unicode.IsLetter(style)) {
+			return style
+		}
+	}
+	return 0
 }
 
 // wallStyle returns a symbol that is the same for all those that draw walls together, or 0.
@@ -93,7 +117,6 @@ func isTitle(line string) bool {
 type drawing struct {
 	rows      []row
 	separated bool
-	wall      rune // the first symbol that is one
 }
 
 type row struct {
@@ -181,6 +204,7 @@ func (r *row) split() error {
 
 func (d *drawing) maze() (*Maze, error) {
 	cols, spacesOpen := 0, false
+	var wall rune // the first symbol that is one
 	for _, r := range d.rows {
 		cols = max(cols, len(r.cells))
 		for col, symbol := range r.cells {
@@ -190,10 +214,10 @@ func (d *drawing) maze() (*Maze, error) {
 			case isFloor(symbol):
 			case style == 0:
 				return nil, syntaxError(r.line, `cell %d is %q, which is neither wall nor floor: draw walls with "#" and open cells with "."`, col+1, symbol)
-			case d.wall == 0:
-				d.wall = symbol
-			case style != wallStyle(d.wall):
-				return nil, syntaxError(r.line, `cell %d is %q, but the walls so far are %q: write %[3]q if it is a wall, and "." if it is open`, col+1, symbol, d.wall)
+			case wall == 0:
+				wall = symbol
+			case style != wallStyle(wall):
+				return nil, syntaxError(r.line, `cell %d is %q, but the walls so far are %q: write %[3]q if it is a wall, and "." if it is open`, col+1, symbol, wall)
 			}
 		}
 	}
