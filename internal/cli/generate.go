@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
+	"iter"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/syntax/python"
 	"github.com/gfsa-go/gfsa/graph/syntax/source"
 )
@@ -18,6 +21,7 @@ func (a *app) generateCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		a.programsCommand(),
+		a.mazesCommand(),
 	)
 	return cmd
 }
@@ -42,25 +46,7 @@ and the relations NextControlFlow, LastRead, LastWrite and JumpsOutOf. Python is
 			if size < python.MinSize || size > python.MaxSize {
 				return usagef("--size must be from %d to %d", python.MinSize, python.MaxSize)
 			}
-			out, err := a.create(output)
-			if err != nil {
-				return err
-			}
-			writer, err := a.newGraphWriter(out, output, true)
-			if err != nil {
-				return err
-			}
-			if programs > 1 && !writer.DataSet() {
-				return usagef("%s can hold only one graph: end its name with .jsonl or .jsonl.gz", output)
-			}
-			if !isTerminal(out) {
-				a.beginProgress("programs", programs)
-			}
-			began := time.Now()
-			err = writer.WriteAll(cmd.Context(), a.counted(timed(&a.stats.Compute, source.Programs(cmd.Context(), seed, programs, size, a.threads))))
-			a.stats.Write.since(began)
-			a.stats.Write -= a.stats.Compute
-			return err
+			return a.writeGenerated(cmd.Context(), output, "programs", programs, source.Programs(cmd.Context(), seed, programs, size, a.threads))
 		},
 	}
 	cmd.Flags().IntVar(&programs, "count", 0, "make `C` programs")
@@ -68,4 +54,27 @@ and the relations NextControlFlow, LastRead, LastWrite and JumpsOutOf. Python is
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "draw random numbers from the seed `S`")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `OUT`, .jsonl or .jsonl.gz (default stdout)")
 	return cmd
+}
+
+// writeGenerated writes a stream of so many graphs, which are made as it goes.
+func (a *app) writeGenerated(ctx context.Context, output, unit string, total int, graphs iter.Seq2[*graph.Graph, error]) error {
+	out, err := a.create(output)
+	if err != nil {
+		return err
+	}
+	writer, err := a.newGraphWriter(out, output, true)
+	if err != nil {
+		return err
+	}
+	if total > 1 && !writer.DataSet() {
+		return usagef("%s can hold only one graph: end its name with .jsonl or .jsonl.gz", output)
+	}
+	if !isTerminal(out) {
+		a.beginProgress(unit, total)
+	}
+	began := time.Now()
+	err = writer.WriteAll(ctx, a.counted(timed(&a.stats.Compute, graphs)))
+	a.stats.Write.since(began)
+	a.stats.Write -= a.stats.Compute
+	return err
 }
