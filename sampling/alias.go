@@ -11,6 +11,7 @@ type aliaser struct {
 	outcomes     []uint32
 	weights      []float64
 	small, large []int32
+	table        []kernel.Slot // for pick
 }
 
 // add ignores an outcome of no weight, so that no draw can give it.
@@ -66,4 +67,10 @@ func (a *aliaser) appendIndices(dst []kernel.Slot, weights []float64) []kernel.S
 		a.add(uint32(i), weight)
 	}
 	return a.appendTable(dst, len(weights))
+}
+
+// pick draws once from the outcomes added so far, and forgets them.
+func (a *aliaser) pick(draw uint64) uint32 {
+	a.table = a.appendTable(a.table[:0], len(a.weights))
+	return kernel.Pick(a.table, draw)
 }

@@ -33,7 +33,7 @@ type team struct {
 	home   position      // where its attempts begin,
 	states []kernel.Slot // unless the state is drawn from these
 
-	live, finished, restarts int
+	size, live, finished, restarts int
 	progress
 }
 
@@ -48,6 +48,7 @@ type batch struct {
 	live    []kernel.Walker
 	ends    []end // by walker, team after team
 	stopped [batchSize / 64]uint64
+	actions int64
 
 	random      *rng.Rand
 	alias       aliaser
@@ -62,7 +63,7 @@ type batch struct {
 // run takes a task's rollouts to their ends, and returns the number of actions.
 func (b *batch) run(ctx context.Context, t task) (actions int64, err error) {
 	b.line(t)
-	for step := 1; len(b.live) > 0; step++ {
+	for step := 1; len(b.live) > 0 && err == nil; step++ {
 		if b.given {
 			b.drawVariants()
 		}
@@ -70,7 +71,7 @@ func (b *batch) run(ctx context.Context, t task) (actions int64, err error) {
 			b.watch(b.live)
 		}
 		b.Advance(b.live, b.stopped[:])
-		actions += int64(len(b.live))
+		b.actions += int64(len(b.live))
 		b.settle()
 		switch {
 		case step == b.Steps:
@@ -80,16 +81,14 @@ func (b *batch) run(ctx context.Context, t task) (actions int64, err error) {
 		case step%1024 == 0:
 			err = ctx.Err()
 		}
-		if err != nil {
-			break
-		}
 	}
-	return actions, err
+	return b.actions, err
 }
 
 // line puts a task's walkers at their starts.
 func (b *batch) line(t task) {
 	size := len(t.starts) * t.count
+	b.actions = 0
 	b.teams, b.startStates, b.live = b.teams[:0], b.startStates[:0], slices.Grow(b.live[:0], size)
 	b.ends = slices.Grow(b.ends[:0], size)[:size]
 	for i, start := range t.starts {
@@ -107,7 +106,7 @@ func (b *batch) line(t task) {
 		}
 		b.random.Reset(b.Seed, uint64(start))
 		key := b.random.Uint64()
-		team.live, team.liveBefore = t.count, t.count
+		team.size, team.live, team.liveBefore = t.count, t.count, t.count
 		walkers := b.live[len(b.live):][:t.count]
 		for k := range walkers {
 			w := &walkers[k]
@@ -177,13 +176,9 @@ func (b *batch) settle() {
 				team.begin(w)
 				continue
 			}
-			outcome := Failed
-			if w.State == endFinish {
-				outcome = Finished
-			}
-			b.ends[w.ID] = end{w.Row, outcome}
+			b.ends[w.ID] = end{w.Row, outcomeOf(w.State)}
 			team.live--
-			team.finished += int(Failed - outcome)
+			team.finished += oneIf(w.State == endFinish)
 			*w, live = live[len(live)-1], live[:len(live)-1]
 		}
 	}

@@ -27,7 +27,7 @@ func Stream(ctx context.Context, chain *automaton.Chain, opts Options, emit func
 	if err != nil {
 		return 0, err
 	}
-	j.leaps = true
+	j.skips, j.leaps = true, true
 	run := func(worker int, p *part) (err error) {
 		p.actions, err = j.batch(worker).run(ctx, p.task)
 		return err

@@ -20,6 +20,7 @@ type job struct {
 	drawsState bool // whether the start state is drawn, rather than startState
 	startState uint32
 
+	skips bool // whether rollouts that restart very often may skip to their last attempt
 	leaps bool // whether slow rollouts may skip to their ends, which leaves no path
 	size  int  // the most walkers in a task
 

@@ -92,12 +92,17 @@ func (v *viewpoint) eachNext(at position, do func(next position, chance float64)
 			continue
 		}
 		table := v.blocks.Tables[variant]
-		for _, e := range v.moves(row) {
-			for state, p := range table[v.moveCell(e.Block, at.state):][:len(v.states)] {
-				if p > 0 {
-					do(position{uint32(e.Col), uint32(state)}, weight*p*e.Scale)
+		for moves := v.moves(row); len(moves) > 0; {
+			run := 1
+			for run < len(moves) && moves[run].Block == moves[0].Block {
+				run++
+			}
+			for state, p := range table[v.moveCell(moves[0].Block, at.state):][:len(v.states)] {
+				for i := 0; p > 0 && i < run; i++ {
+					do(position{uint32(moves[i].Col), uint32(state)}, weight*p*moves[i].Scale)
 				}
 			}
+			moves = moves[run:]
 		}
 		for i, p := range v.endings(table, v.firstEnd(row), at.state) {
 			if p > 0 {

@@ -89,10 +89,8 @@ func (r *region) number(at position) int32 {
 	switch {
 	case ok:
 		return n
-	case at.state == endFinish:
-		n, r.outlets = ^int32(len(r.outlets)), append(r.outlets, end{at.row, Finished})
-	case at.state == endFail || at.state == endGiveUp:
-		n, r.outlets = ^int32(len(r.outlets)), append(r.outlets, end{at.row, Failed})
+	case at.ended() && at.state != endRestart:
+		n, r.outlets = ^int32(len(r.outlets)), append(r.outlets, end{at.row, outcomeOf(at.state)})
 	default:
 		n, r.positions = int32(len(r.positions)), append(r.positions, at)
 	}

@@ -1,29 +1,35 @@
 package sampling
 
+import "context"
+
 // A reach says what can still become of a walker. Its answers are kept for as long as the
-// starts that it is asked about are of one class.
+// starts that it is asked about are of one class. Once a context has ended, they mean nothing.
 type reach struct {
 	*viewpoint
-	stops, escapes search
+	stops, escapes, weighed search
+	lastChances             []float64 // for the positions that have been weighed
 }
 
 func (r *reach) lookFrom(v *viewpoint) {
 	if r.viewpoint != nil && v.chain.Class(v.start) != v.chain.Class(r.start) {
 		r.stops.forget(0)
 		r.escapes.forget(0)
+		r.weighed.forget(0)
 	}
 	r.viewpoint = v
 }
 
 // canStop reports whether some special action can follow a position. If not, the walker is
 // in a closed loop.
-func (r *reach) canStop(at position) bool { return r.stops.finds(r.viewpoint, at, position.ended) }
+func (r *reach) canStop(ctx context.Context, at position) bool {
+	return r.stops.finds(ctx, r.viewpoint, at, position.ended)
+}
 
 // doomed reports whether no attempt can finish or enter a closed loop.
-func (r *reach) doomed() bool {
-	escape := func(at position) bool { return at.state == endFinish || !at.ended() && !r.canStop(at) }
+func (r *reach) doomed(ctx context.Context) bool {
+	escape := func(at position) bool { return at.state == endFinish || !at.ended() && !r.canStop(ctx, at) }
 	for at := range r.beginnings() {
-		if r.escapes.finds(r.viewpoint, at, escape) {
+		if r.escapes.finds(ctx, r.viewpoint, at, escape) {
 			return false
 		}
 	}
@@ -51,7 +57,16 @@ type frame struct {
 	onPath bool
 }
 
-func (s *search) markOf(at position) *mark { return &s.marks[int(at.row)*s.states+int(at.state)] }
+func (s *search) begin(v *viewpoint, from position) {
+	if s.marks == nil {
+		s.marks, s.states = make([]mark, v.blocks.Rows()*len(v.states)), len(v.states)
+	}
+	s.stack = append(s.stack[:0], frame{position: from})
+}
+
+func (s *search) index(at position) int { return int(at.row)*s.states + int(at.state) }
+
+func (s *search) markOf(at position) *mark { return &s.marks[s.index(at)] }
 
 // forget clears the marks that were made since there were n.
 func (s *search) forget(n int) {
@@ -64,13 +79,9 @@ func (s *search) forget(n int) {
 func (s *search) mark(at position, m mark) { *s.markOf(at), s.marked = m, append(s.marked, at) }
 
 // finds reports whether a goal can be reached from a position within one attempt.
-func (s *search) finds(v *viewpoint, from position, goal func(position) bool) bool {
-	if s.marks == nil {
-		s.marks, s.states = make([]mark, v.blocks.Rows()*len(v.states)), len(v.states)
-	}
+func (s *search) finds(ctx context.Context, v *viewpoint, from position, goal func(position) bool) bool {
 	known, found := len(s.marked), false
-	s.stack = append(s.stack[:0], frame{position: from})
-	for len(s.stack) > 0 && !found {
+	for s.begin(v, from); len(s.stack) > 0 && !found && ctx.Err() == nil; {
 		top := &s.stack[len(s.stack)-1]
 		at := top.position
 		if m := *s.markOf(at); m != unknown {

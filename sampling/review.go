@@ -10,6 +10,7 @@ import (
 // say when a review looks closer, so that looking costs little beside the walking.
 const (
 	suspectRestarts = 256     // restarts with no answer, before asking whether there can be one
+	rareRestarts    = 1024    // restarts for each rollout that has ended, before skipping to last attempts
 	suspectSteps    = 128     // steps, before asking whether a walker is in a closed loop
 	leapEffort      = 1 << 22 // the work spent on a team, in actions, before it tries to leap
 	stepEffort      = 16      // what a step costs beyond its actions
@@ -26,6 +27,7 @@ type progress struct {
 	stalled    bool // whether no rollout ended between the last two reviews
 	examined   bool // whether doomed is known
 	doomed     bool // whether all its rollouts must fail, so that restarting is futile
+	weighed    bool // whether it has tried to skip
 }
 
 // review ends the rollouts that would otherwise go on for ever, or as good as.
@@ -42,24 +44,25 @@ func (b *batch) review(ctx context.Context, step int) error {
 		anyStalled = anyStalled || t.stalled
 		effort := (t.live + stepEffort) * step
 		if !t.examined && t.finished == 0 && (t.restarts >= suspectRestarts || effort >= leapEffort) {
-			t.examined, t.doomed = true, b.reachFrom(t).doomed()
+			t.examined, t.doomed = true, b.reachFrom(t).doomed(ctx)
 		}
-		if effort >= leapEffort && b.leaps {
+		if b.skips && !t.weighed && !t.doomed && t.restarts >= rareRestarts*(1+t.size-t.live) {
+			t.weighed = true
+			b.skip(ctx, i)
+		}
+		if b.leaps && t.live > 0 && effort >= leapEffort {
 			if err := b.leap(ctx, i, effort); err != nil {
 				return err
 			}
-		}
-		if err := ctx.Err(); err != nil {
-			return err
 		}
 	}
 	if suspect && anyStalled {
 		b.cutOff(func(w *kernel.Walker) bool {
 			t := &b.teams[w.Team]
-			return t.stalled && (hopeless || !b.reachFrom(t).canStop(position{w.Row, w.State}))
+			return t.stalled && (hopeless || !b.reachFrom(t).canStop(ctx, position{w.Row, w.State}))
 		})
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (b *batch) reachFrom(t *team) *reach {

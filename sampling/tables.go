@@ -28,6 +28,14 @@ func actionOf(ending uint32) automaton.Action {
 	return [...]automaton.Action{automaton.Finish, automaton.Fail, automaton.Backtrack, automaton.Backtrack}[ending-endFinish]
 }
 
+func outcomeOf(ending uint32) Outcome {
+	outcome := Failed
+	if ending == endFinish {
+		outcome = Finished
+	}
+	return outcome
+}
+
 // tables hold a chain in the form that walkers draw from. The choices of a type and a next
 // state are stored once for each kind of row, and the targets once for each node, so their
 // size is about one word an edge whatever the number of states.

@@ -48,7 +48,7 @@ func Walks(ctx context.Context, chain *automaton.Chain, opts Options, emit func(
 	if err != nil {
 		return 0, err
 	}
-	j.size = walkBatchSize
+	j.skips, j.size = true, walkBatchSize
 	recorders := make([]*recorder, len(j.batches))
 	run := func(worker int, p *part) (err error) {
 		b := j.batch(worker)
