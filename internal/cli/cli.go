@@ -56,6 +56,8 @@ func (a *app) commands() []*cobra.Command {
 		a.sampleCommand(),
 		a.infoCommand(),
 		a.initCommand(),
+		a.trainCommand(),
+		a.evalCommand(),
 		a.explainCommand(),
 		a.viewCommand(),
 		a.graphCommand(),

@@ -30,6 +30,7 @@ type console struct {
 
 type progress struct {
 	unit        string
+	status      string // if set, it is shown in place of the count
 	done, total int
 	began       time.Time
 }
@@ -86,6 +87,15 @@ func (c *console) advance(n int) {
 	}
 }
 
+// setStatus makes the bar a line of text, for work that has nothing to count.
+func (c *console) setStatus(status string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar != nil {
+		c.bar.status = status
+	}
+}
+
 // endProgress removes the bar. Call it before printing results to the same terminal.
 func (c *console) endProgress() {
 	c.mu.Lock()
@@ -113,6 +123,9 @@ func (c *console) erase() {
 }
 
 func (p *progress) line(elapsed time.Duration) string {
+	if p.status != "" {
+		return fmt.Sprintf("%v, %s", elapsed.Round(time.Second), p.status)
+	}
 	if p.total == 0 {
 		return fmt.Sprintf("%d %s, %v", p.done, p.unit, elapsed.Round(time.Second))
 	}

@@ -1,0 +1,53 @@
+package train
+
+import (
+	"math"
+	"time"
+)
+
+// A budget is a limit on time, on updates or on both. 0 means no limit.
+type budget struct {
+	start   time.Time
+	time    time.Duration
+	updates int
+}
+
+// timeSpent returns the share of the time that has passed.
+func (b budget) timeSpent() float64 {
+	if b.time == 0 {
+		return 0
+	}
+	return float64(time.Since(b.start)) / float64(b.time)
+}
+
+// spent returns the share of the budget that is gone after so many updates.
+func (b budget) spent(updates int) float64 {
+	if b.updates == 0 {
+		return b.timeSpent()
+	}
+	return max(b.timeSpent(), float64(updates)/float64(b.updates))
+}
+
+// An allowance is what one restart may spend between two validations.
+type allowance struct {
+	updates int
+	time    time.Duration
+}
+
+// divide shares out what is left up to a part of the budget, among restarts that take turns
+// on some workers. Each turn ends with a validation, which takes the time in reserve.
+func (b budget) divide(part float64, updates, restarts, workers int, reserve time.Duration) allowance {
+	a := allowance{math.MaxInt, math.MaxInt64}
+	if b.updates > 0 {
+		a.updates = (int(part*float64(b.updates)) - updates) / restarts
+	}
+	if b.time > 0 {
+		turns := (restarts + workers - 1) / workers
+		a.time = (time.Duration(part*float64(b.time))-time.Since(b.start))/time.Duration(turns) - reserve
+	}
+	return a
+}
+
+func (a allowance) empty() bool { return a.updates <= 0 || a.time <= 0 }
+
+func (a allowance) atMost(updates int) allowance { return allowance{min(a.updates, updates), a.time} }

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/automaton/train"
+)
+
+// savingTime is kept back from --time for writing the model.
+const savingTime = 150 * time.Millisecond
+
+type trainFlags struct {
+	input    graphFlags
+	examples exampleFlags
+	opts     train.Options
+
+	task, variants, output, log string
+	resume                      bool
+}
+
+// A trainTask learns a model from the input, and keeps the best so far through the recorder.
+type trainTask func(a *app, ctx context.Context, in *graphInput, flags *trainFlags, record *recorder) error
+
+// trainTaskNamed returns what --task names.
+func trainTaskNamed(name string) (trainTask, error) {
+	switch name {
+	case "relation":
+		return (*app).trainRelation, nil
+	}
+	return nil, usagef("--task must be relation, not %q", name)
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	var f trainFlags
+	cmd := &cobra.Command{
+		Use:   "train DATA",
+		Short: "Learn an automaton from example pairs",
+		Long: `Learn an automaton that walks from the source of each example pair to its target.
+
+The examples are a relation that the graphs of DATA carry. If DATA is one graph, they may also
+be a file of pairs, or one of the graph's edge types; a pair's own edge is then hidden from it.
+
+Part of the examples is held out to choose among restarts and to set the model's threshold.
+Training stops early if nothing is left to improve. The best model so far is always in the
+output file, so an interrupted run loses little, and --resume goes on from it.`,
+		Example: `  gfsa train programs.jsonl.gz --relation LastWrite --time 30s -o last-write.npz
+  gfsa train family.tsv --relation uncle --time 5s -o uncle.npz
+  gfsa train network.graphml --pairs examples.csv --updates 2000 -o links.npz`,
+		Args: oneArgument("DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd, args[0], &f) },
+	}
+	flags := cmd.Flags()
+	f.examples.register(cmd, "learn the relation or edge type `NAME`")
+	flags.StringVarP(&f.output, "output", "o", "", "keep the best model in `M.npz`")
+	flags.DurationVar(&f.opts.Time, "time", 0, "finish within `DURATION`, reading included (default 2m, or no limit with --updates)")
+	flags.IntVar(&f.opts.Updates, "updates", 0, "make at most `N` updates in all; without --time, every run gives the same bytes")
+	flags.Uint64Var(&f.opts.Seed, "seed", 0, "draw random numbers from the seed `S`")
+	flags.IntVar(&f.opts.States, "states", 0, "give the automaton `S` states (default 4, or 8 on plain graphs)")
+	flags.StringVar(&f.variants, "variants", "", "use variants of `KIND` none or same-label (default same-label if most pairs share a label)")
+	flags.BoolVar(&f.resume, "resume", false, "go on from the model in the output file, if there is one")
+	flags.StringVar(&f.log, "log", "", "write a line of JSON to `FILE` after each validation")
+	flags.StringVar(&f.task, "task", "relation", "learn `TASK`: relation")
+	f.input.register(cmd)
+	completeWith(cmd, "variants", automaton.NoVariants.String(), automaton.SameLabel.String())
+	return cmd
+}
+
+func (f *trainFlags) validate(cmd *cobra.Command) error {
+	switch changed := cmd.Flags().Changed; {
+	case !hasExtension(f.output, ".npz"):
+		return usagef("name the model's file with -o M.npz")
+	case changed("time") && f.opts.Time <= 0:
+		return usagef("--time must be positive, such as 30s or 5m")
+	case changed("updates") && f.opts.Updates < 1:
+		return usagef("--updates must be at least 1")
+	case changed("states") && (f.opts.States < 1 || f.opts.States > automaton.MaxStates):
+		return usagef("--states must be from 1 to %d", automaton.MaxStates)
+	}
+	for _, kind := range [...]automaton.VariantKind{automaton.NoVariants, automaton.SameLabel} {
+		if f.variants == kind.String() {
+			f.opts.Variants = &kind
+		}
+	}
+	if f.variants != "" && f.opts.Variants == nil {
+		return usagef("--variants takes none or same-label, not %q", f.variants)
+	}
+	if f.opts.Time == 0 && f.opts.Updates == 0 {
+		f.opts.Time = train.DefaultTime
+	}
+	return nil
+}
+
+func (a *app) train(cmd *cobra.Command, path string, f *trainFlags) error {
+	task, err := trainTaskNamed(f.task)
+	if err != nil {
+		return err
+	}
+	if err := f.validate(cmd); err != nil {
+		return err
+	}
+	f.opts.Threads = a.threads
+	if f.resume {
+		// Not through loadModel, which would mark the file as an input that cannot be replaced.
+		f.opts.Resume, err = automaton.LoadModel(f.output)
+		if errors.Is(err, fs.ErrNotExist) {
+			a.note("there is no %s to resume: starting afresh", f.output)
+		} else if err != nil {
+			return err
+		}
+	}
+	in, err := a.openGraphs(path, &f.input)
+	if err != nil {
+		return err
+	}
+	if err := f.examples.read(cmd.Context(), a); err != nil {
+		return err
+	}
+	record, err := a.newRecorder(f.output, f.log, f.resume)
+	if err != nil {
+		return err
+	}
+	began, read := time.Now(), a.stats.Read
+	err = task(a, cmd.Context(), in, f, record)
+	a.stats.Compute.since(began)
+	a.stats.Compute -= a.stats.Read - read
+	return errors.Join(err, record.close())
+}
+
+// timeLeft returns what remains of --time for the library, or 0 if there is no limit.
+func (a *app) timeLeft(f *trainFlags) time.Duration {
+	if f.opts.Time == 0 {
+		return 0
+	}
+	return max(f.opts.Time-time.Since(a.stats.began)-min(savingTime, f.opts.Time/10), 1)
+}
+
+func (a *app) trainRelation(ctx context.Context, in *graphInput, f *trainFlags, record *recorder) error {
+	if f.examples.relation == "" && f.opts.Resume != nil {
+		f.examples.relation = f.opts.Resume.Relation
+	}
+	data, err := f.examples.open(ctx, in)
+	if err != nil {
+		return err
+	}
+	defer data.close()
+	opts := f.opts
+	opts.Time = a.timeLeft(f)
+	opts.Progress = record.progress
+	a.beginProgress("", 0)
+	a.setStatus("starting")
+	var result *train.Result
+	if data.links != nil {
+		result, err = train.OnLinks(ctx, *data.links, opts)
+	} else {
+		result, err = train.OnGraphs(ctx, data.graphs, data.relation, opts)
+	}
+	if errors.Is(err, train.ErrOutOfTime) {
+		return fmt.Errorf("%w: allow more than --time %v", err, f.opts.Time)
+	} else if err != nil {
+		return in.blameData(err)
+	}
+	for _, note := range result.Notes {
+		a.note("%s: %s", in.name, note)
+	}
+	a.summary = fmt.Sprintf("wrote %s: %s at threshold %.2g, after %s and %s in %.1fs", f.output,
+		describeValidation(result.Validation), result.Model.Threshold,
+		count(result.Restarts, "restart"), count(result.Updates, "update"), time.Since(a.stats.began).Seconds())
+	if result.Perfect {
+		a.summary += "; stopped early, with nothing left to improve"
+	}
+	return nil
+}
+
+func describeValidation(s train.Score) string {
+	if len(s.Ranks) > 0 {
+		return fmt.Sprintf("validation MRR %.4f", s.MRR())
+	}
+	return fmt.Sprintf("validation F1 %.4f", s.F1())
+}
