@@ -100,6 +100,7 @@ func spellings() map[string]string {
 		"BOM and CRLF":     "\ufeff" + replace("\n", "\r\n"),
 		"title and blanks": "# My maze, level 1\n\n" + replace("\n", "\n\n"),
 		"indented":         "\t " + replace("\n", "  \n\t "),
+		"CR":               replace("\n", "\r"),
 		"spaces":           replace(".", " "),
 		"spaces trimmed":   replace("...\n", "\n", ".", " "),
 		"stars":            replace("#", "*", ".", " "),

@@ -129,7 +129,11 @@ const maxLineBytes = 8 * MaxSize
 
 func newDrawing(text string) (*drawing, error) {
 	d, number, indent := &drawing{}, 0, maxLineBytes
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	lineEnd := "\n"
+	if !strings.Contains(text, lineEnd) {
+		lineEnd = "\r"
+	}
+	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), lineEnd) {
 		number++
 		line = strings.TrimRightFunc(line, unicode.IsSpace)
 		if len(line) > maxLineBytes {

@@ -14,8 +14,12 @@ import (
 	"github.com/gfsa-go/gfsa/internal/parallel"
 )
 
-// countedStarts is the most starts that are followed in one graph, unless they are named.
-const countedStarts = 1024
+// Unless they are named, a large graph's starts are thinned out until starts × nodes is
+// countedPairs, or only leastCounted are left.
+const (
+	countedPairs = 1 << 24
+	leastCounted = 64
+)
 
 // An explainer is one run of explain.
 type explainer struct {
@@ -156,7 +160,7 @@ func (e *explainer) explainUsage(ctx context.Context) error {
 	e.stats.Compute.since(began)
 	e.endProgress()
 	if total.thinned {
-		e.note("followed %d evenly spaced starts in each large graph: choose others with --from", countedStarts)
+		e.note("in a large graph, some evenly spaced starts stand for the rest: choose others with --from")
 	}
 	return e.writeUsage(total.model, total.Usage)
 }
@@ -189,11 +193,12 @@ func (e *explainer) tally(ctx context.Context, g *graph.Graph) (t tally, err err
 				starts = append(starts, node)
 			}
 		}
-		if t.thinned = len(starts) > countedStarts; t.thinned {
-			for i := range countedStarts {
-				starts[i] = starts[i*len(starts)/countedStarts]
+		most := max(countedPairs/max(g.NumNodes(), 1), leastCounted)
+		if t.thinned = len(starts) > most; t.thinned {
+			for i := range most {
+				starts[i] = starts[i*len(starts)/most]
 			}
-			starts = starts[:countedStarts]
+			starts = starts[:most]
 		}
 	}
 	count := explain.Answers
