@@ -51,3 +51,9 @@ func (b budget) divide(part float64, updates, restarts, workers int, reserve tim
 func (a allowance) empty() bool { return a.updates <= 0 || a.time <= 0 }
 
 func (a allowance) atMost(updates int) allowance { return allowance{min(a.updates, updates), a.time} }
+
+// StartBudget starts the clock on the limits Time and Updates, for a training loop of another
+// kind. The function that it returns gives the share of them that is gone after so many updates.
+func (o Options) StartBudget() (spent func(updates int) float64, err error) {
+	return budget{time.Now(), o.Time, o.Updates}.spent, o.validate()
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/train"
+	"github.com/gfsa-go/gfsa/automaton/train/options"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/display"
 )
@@ -36,7 +37,9 @@ func (a *app) evalCommand() *cobra.Command {
 
 With --pairs, or an edge type of one graph as the relation, each target is also ranked among
 the nodes that are not known to be right, which gives the filtered MRR and Hits@k. Nodes that
-tie share their mean rank, and a pair's own edge is hidden from it.`,
+tie share their mean rank, and a pair's own edge is hidden from it.
+
+A model of options is scored on mazes, by the actions that an agent needs with and without it.`,
 		Example: `  gfsa eval test.jsonl.gz --model last-write.npz
   gfsa eval src/ --per-function --model last-read --json
   gfsa eval train.tsv --model uncle.npz --pairs test.tsv --known valid.tsv`,
@@ -69,6 +72,9 @@ func (a *app) eval(ctx context.Context, path string, f *evalFlags) error {
 	}
 	began, read := time.Now(), a.stats.Read
 	defer func() { a.stats.Compute += seconds(time.Since(began).Seconds()) - (a.stats.Read - read) }()
+	if options.IsModel(model) && !f.examples.given() {
+		return a.evalOptions(ctx, in, model, f.json)
+	}
 	return a.evalRelation(ctx, in, model, f)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/train"
+	"github.com/gfsa-go/gfsa/automaton/train/options"
 )
 
 // savingTime is kept back from --time for writing the model.
@@ -33,8 +34,10 @@ func trainTaskNamed(name string) (trainTask, error) {
 	switch name {
 	case "relation":
 		return (*app).trainRelation, nil
+	case options.Task:
+		return (*app).trainOptions, nil
 	}
-	return nil, usagef("--task must be relation, not %q", name)
+	return nil, usagef("--task must be relation or options, not %q", name)
 }
 
 func (a *app) trainCommand() *cobra.Command {
@@ -49,12 +52,20 @@ be a file of pairs, or one of the graph's edge types; a pair's own edge is then 
 
 Part of the examples is held out to choose among restarts and to set the model's threshold.
 Training stops early if nothing is left to improve. The best model so far is always in the
-output file, so an interrupted run loses little, and --resume goes on from it.`,
+output file, so an interrupted run loses little, and --resume goes on from it.
+
+With --task options, DATA holds mazes, which are generated if it is left out. Four automata are
+learned as extra actions for an agent that navigates them, by default in 300 updates.`,
 		Example: `  gfsa train programs.jsonl.gz --relation LastWrite --time 30s -o last-write.npz
   gfsa train family.tsv --relation uncle --time 5s -o uncle.npz
   gfsa train network.graphml --pairs examples.csv --updates 2000 -o links.npz`,
-		Args: oneArgument("DATA"),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd, args[0], &f) },
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && f.task == options.Task {
+				return nil
+			}
+			return oneArgument("DATA")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.train(cmd, args, &f) },
 	}
 	flags := cmd.Flags()
 	f.examples.register(cmd, "learn the relation or edge type `NAME`")
@@ -66,7 +77,7 @@ output file, so an interrupted run loses little, and --resume goes on from it.`,
 	flags.StringVar(&f.variants, "variants", "", "use variants of `KIND` none or same-label (default same-label if most pairs share a label)")
 	flags.BoolVar(&f.resume, "resume", false, "go on from the model in the output file, if there is one")
 	flags.StringVar(&f.log, "log", "", "write a line of JSON to `FILE` after each validation")
-	flags.StringVar(&f.task, "task", "relation", "learn `TASK`: relation")
+	flags.StringVar(&f.task, "task", "relation", "learn `TASK`: relation, or options for an agent in mazes")
 	f.input.register(cmd)
 	completeWith(cmd, "variants", automaton.NoVariants.String(), automaton.SameLabel.String())
 	return cmd
@@ -91,13 +102,13 @@ func (f *trainFlags) validate(cmd *cobra.Command) error {
 	if f.variants != "" && f.opts.Variants == nil {
 		return usagef("--variants takes none or same-label, not %q", f.variants)
 	}
-	if f.opts.Time == 0 && f.opts.Updates == 0 {
+	if f.opts.Time == 0 && f.opts.Updates == 0 && f.task != options.Task {
 		f.opts.Time = train.DefaultTime
 	}
 	return nil
 }
 
-func (a *app) train(cmd *cobra.Command, path string, f *trainFlags) error {
+func (a *app) train(cmd *cobra.Command, args []string, f *trainFlags) error {
 	task, err := trainTaskNamed(f.task)
 	if err != nil {
 		return err
@@ -115,9 +126,11 @@ func (a *app) train(cmd *cobra.Command, path string, f *trainFlags) error {
 			return err
 		}
 	}
-	in, err := a.openGraphs(path, &f.input)
-	if err != nil {
-		return err
+	var in *graphInput
+	if len(args) > 0 {
+		if in, err = a.openGraphs(args[0], &f.input); err != nil {
+			return err
+		}
 	}
 	if err := f.examples.read(cmd.Context(), a); err != nil {
 		return err
