@@ -18,8 +18,12 @@ func (s *indexSet) reset(limit int) {
 	if s.bits == nil {
 		s.bits = make([]uint64, ceilDiv(limit, 64))
 	}
-	for _, i := range s.list {
-		s.bits[i>>6] = 0
+	if len(s.list) > len(s.bits) {
+		clear(s.bits)
+	} else {
+		for _, i := range s.list {
+			s.bits[i>>6] = 0
+		}
 	}
 	s.list = s.list[:0]
 }
@@ -35,13 +39,14 @@ func (s *indexSet) sorted() []int32 {
 		slices.Sort(s.list)
 		return s.list
 	}
-	s.list = s.list[:0]
+	list, next := s.list, 0
 	for at, word := range s.bits {
 		for ; word != 0; word &= word - 1 {
-			s.list = append(s.list, int32(at<<6+bits.TrailingZeros64(word)))
+			list[next] = int32(at<<6 + bits.TrailingZeros64(word))
+			next++
 		}
 	}
-	return s.list
+	return list
 }
 
 // groupBy sorts items by a key below keys, keeping their order otherwise. The items of key k

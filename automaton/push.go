@@ -12,15 +12,17 @@ import (
 // within the tolerance. It costs O(moves out of the states that it pushes from), and leaves
 // its memory clean so that later calls can reuse it.
 type pusher struct {
-	matrix   *sparse.BlockMatrix
-	states   []pushState
-	touched  []int32
-	queue    []int32
-	spare    []int32
-	finished []float64 // for each node
-	nodes    indexSet
-	ended    outcomes
-	work     int
+	matrix    *sparse.BlockMatrix
+	states    []pushState
+	touched   []int32 // the states that have held mass, except the final ones
+	finals    []int32
+	queue     []int32
+	spare     []int32
+	finished  []float64 // for each node
+	nodes     indexSet
+	finishing *pushState // the absorbing state FINISH
+	ended     outcomes
+	work      int
 }
 
 type pushState struct {
@@ -28,6 +30,7 @@ type pushState struct {
 	node            graph.NodeID
 	queued          uint8 // 0 or 1
 	touched, pushed bool
+	final           bool // every walker finishes here, as at the end of a path, so there is nothing to push
 }
 
 // push returns the requests that would take more work than patience allows.
@@ -64,11 +67,14 @@ func (c *Chain) newPusher() (*pusher, error) {
 	p.queue, p.spare = make([]int32, 0, m.Rows()+1), make([]int32, 0, m.Rows()+1)
 	for state := range p.states {
 		if row := state / c.matrix.blocks.Size; state < m.Rows() {
-			p.states[state].node = c.matrix.graph.InTaggedNodes[row]
+			entries := m.Row(int32(state))
+			final := len(entries) == 1 && int(entries[0].Col) == m.Rows()+int(Finish)
+			p.states[state] = pushState{node: c.matrix.graph.InTaggedNodes[row], final: final}
 		} else {
 			p.states[state].queued = 1 // so that an absorbing state never is
 		}
 	}
+	p.finishing = &p.states[m.Rows()+int(Finish)]
 	p.nodes.reset(c.matrix.Nodes())
 	return p, nil
 }
@@ -77,7 +83,7 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 	for _, seed := range w.batch.seeds {
 		p.add([]sparse.Entry{{Col: seed.State, Scale: 1}}, []float64{1}, seed.Mass)
 	}
-	p.finishAt(w.batch.requests[0].Start)
+	p.finish(p.finishing, w.batch.requests[0].Start)
 
 	// A strict run pushes from every state at least once, to find all that can be reached.
 	tolerance := w.opts.Tolerance
@@ -88,6 +94,10 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 			p.queue, p.spare = p.spare[:0], round
 			for _, state := range round {
 				s := &p.states[state]
+				if s.final {
+					p.finals = append(p.finals, state) // and it stays marked as queued
+					continue
+				}
 				if s.queued = 0; !s.touched {
 					s.touched, p.touched = true, append(p.touched, state)
 				}
@@ -98,6 +108,9 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 			if p.work > patience || p.work > 1<<16 && ctx.Err() != nil {
 				return false
 			}
+		}
+		for _, state := range p.finals {
+			p.finish(&p.states[state], p.states[state].node)
 		}
 		absorbed := p.states[p.matrix.Rows():]
 		p.ended[Backtrack], p.ended[Fail], p.ended[unfinished] = absorbed[Backtrack].mass, absorbed[Fail].mass, 0
@@ -116,7 +129,10 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 }
 
 // add sends mass along entries. Whether a target is queued already is a coin toss, so it
-// always writes the next place in the queue and only sometimes keeps it.
+// always writes the next place in the queue and only sometimes keeps it. Inlined, the loop
+// runs out of registers and takes twice as long.
+//
+//go:noinline
 func (p *pusher) add(entries []sparse.Entry, table []float64, mass float64) {
 	states, queue, length := p.states, p.queue[:cap(p.queue)], len(p.queue)
 	for _, e := range entries {
@@ -141,12 +157,12 @@ func (p *pusher) pushFrom(w *worker, s *pushState, entries []sparse.Entry) {
 		}
 	}
 	p.work += len(entries)
-	p.finishAt(s.node)
+	p.finish(p.finishing, s.node)
 }
 
-// finishAt gives a node the mass that has just finished.
-func (p *pusher) finishAt(node graph.NodeID) {
-	if s := &p.states[p.matrix.Rows()+int(Finish)]; s.mass > 0 {
+// finish gives a state's mass to a node.
+func (p *pusher) finish(s *pushState, node graph.NodeID) {
+	if s.mass > 0 {
 		p.nodes.add(node)
 		p.finished[node] += s.mass
 		p.ended[Finish] += s.mass
@@ -164,8 +180,11 @@ func (p *pusher) fill(w *worker, row *Row) {
 	} else {
 		row.Nodes, row.Probs = append(w.nodes.take(len(nodes))[:0], nodes...), w.probs.take(len(nodes))
 	}
+	probs, finished := row.Probs, p.finished
 	for i, node := range nodes {
-		row.Probs[i] = min(p.finished[node]*scale, 1)
+		if probs[i] = finished[node] * scale; probs[i] > 1 {
+			probs[i] = 1
+		}
 	}
 	if w.opts.trims() {
 		*row = row.Trim(w.opts.Top, w.opts.MinProb)
@@ -173,9 +192,10 @@ func (p *pusher) fill(w *worker, row *Row) {
 }
 
 func (p *pusher) clean() {
-	for _, list := range [...][]int32{p.touched, p.queue} {
+	for _, list := range [...][]int32{p.touched, p.finals, p.queue} {
 		for _, state := range list {
-			p.states[state] = pushState{node: p.states[state].node}
+			s := &p.states[state]
+			s.mass, s.queued, s.touched, s.pushed = 0, 0, false, false
 		}
 	}
 	for absorbing := p.matrix.Rows(); absorbing < len(p.states); absorbing++ {
@@ -185,5 +205,5 @@ func (p *pusher) clean() {
 		p.finished[node] = 0
 	}
 	p.nodes.reset(len(p.finished))
-	p.touched, p.queue, p.ended, p.work = p.touched[:0], p.queue[:0], outcomes{}, 0
+	p.touched, p.finals, p.queue, p.ended, p.work = p.touched[:0], p.finals[:0], p.queue[:0], outcomes{}, 0
 }
