@@ -119,3 +119,47 @@ func requireEstimate(t require.TestingT, want, got automaton.Row, rollouts int) 
 	requireShare(t, want.Failed, got.Failed, rollouts)
 	requireShare(t, want.Unfinished, got.Unfinished, rollouts)
 }
+
+// link returns a plain graph with an edge for each two numbers.
+func link(nodes int, edgeType string, ends ...graph.NodeID) *graph.Graph {
+	b := numbered(nodes)
+	for pair := range slices.Chunk(ends, 2) {
+		b.Link(pair[0], edgeType, pair[1])
+	}
+	return must(b.Build())
+}
+
+func follow(g *graph.Graph, expr string, backtrackFails float64) *automaton.Chain {
+	m := pathModel(g, expr)
+	m.BacktrackFails = backtrackFails
+	return must(automaton.Compile(g, m))
+}
+
+type arc struct {
+	from, to graph.NodeID
+	weight   float64
+}
+
+// markov returns the walker that follows weighted arcs, and finishes at a node that has none.
+func markov(nodes int, arcs ...arc) *automaton.Chain {
+	b, types := graph.NewBuilder(nil), slices.Repeat([]string{"last"}, nodes)
+	for _, a := range arcs {
+		types[a.from] = "inner"
+	}
+	for node, nodeType := range types {
+		b.AddNode(graph.Node{ID: strconv.Itoa(node), Type: nodeType})
+	}
+	for _, a := range arcs {
+		b.Link(a.from, "edge", a.to).Weight(a.weight)
+	}
+	g := must(b.Build())
+	params := must(must(automaton.NewBuilder(g.Schema(), automaton.Finish)).NewRoutingParams(1, 1))
+	for i, route := range params.Builder().InRoutes() {
+		if out := slices.Index(route.Out, "edge"); route.NodeType == "inner" && out >= 0 {
+			params.Move().Data[route.First+out] = 1
+		} else {
+			params.Special().Data[i] = 1
+		}
+	}
+	return must(automaton.Compile(g, &automaton.Model{Params: params}))
+}

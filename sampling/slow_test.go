@@ -1,0 +1,116 @@
+package sampling_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/sampling"
+)
+
+func from(start graph.NodeID, rollouts int) sampling.Options {
+	return sampling.Options{Starts: []graph.NodeID{start}, Rollouts: rollouts}
+}
+
+func TestTinyExitsKeepTheirRatio(t *testing.T) {
+	chain := markov(3, arc{0, 0, 1 - 4e-20}, arc{0, 1, 1e-20}, arc{0, 2, 3e-20})
+	want := automaton.Row{Nodes: []graph.NodeID{1, 2}, Probs: []float64{0.25, 0.75}, Shares: automaton.Shares{Finished: 1}}
+	requireEstimate(t, want, estimate(t, chain, from(0, 4000))[0], 4000)
+
+	// No file could hold such a walk.
+	walks, rows, _ := walk(t, chain, from(0, 1))
+	require.Len(t, walks[0].Nodes, sampling.Patience+1)
+	require.Equal(t, automaton.Shares{Unfinished: 1}, rows[0].Shares)
+}
+
+func TestAClosedCycleIsUnfinished(t *testing.T) {
+	chain := markov(4, arc{0, 1, 1}, arc{0, 2, 1}, arc{2, 3, 1}, arc{3, 2, 1})
+	want := automaton.Row{Nodes: []graph.NodeID{1}, Probs: []float64{0.5}, Shares: automaton.Shares{Finished: 0.5, Unfinished: 0.5}}
+	requireEstimate(t, want, estimate(t, chain, from(0, 10_000))[0], 10_000)
+	_, rows, actions := walk(t, chain, from(0, 10_000))
+	requireEstimate(t, want, rows[0], 10_000)
+	require.Less(t, actions, int64(10_000*200))
+}
+
+func TestAnIsolatedNodeReachesNoOther(t *testing.T) {
+	for isolated, g := range map[graph.NodeID]*graph.Graph{0: link(3, "edge", 1, 2, 2, 1), 2: link(3, "edge", 0, 1, 1, 0)} {
+		params := must(must(automaton.NewBuilder(g.Schema())).InitRoutingParams(automaton.Init{Stop: 0.3}))
+		rows := estimate(t, must(automaton.Compile(g, &automaton.Model{Params: params})), sampling.Options{})
+		require.Equal(t, []graph.NodeID{isolated}, rows[isolated].Nodes)
+		require.Zero(t, rows[1].At(isolated))
+	}
+}
+
+func TestAStartThatCanOnlyBacktrackFails(t *testing.T) {
+	b := numbered(4)
+	b.Link(0, "a", 1)
+	b.Link(1, "a", 0)
+	b.Link(2, "b", 3)
+	g := must(b.Build())
+	for _, backtrackFails := range []float64{0, 1e-15} {
+		for _, rollouts := range []int{1, 1000} {
+			rows, actions, err := sampling.Estimate(t.Context(), follow(g, "a*/b", backtrackFails), from(0, rollouts))
+			require.NoError(t, err)
+			require.Equal(t, automaton.Shares{Failed: 1}, rows[0].Shares)
+			require.Less(t, actions, int64(10_000))
+		}
+	}
+}
+
+// ladder has two rails that join node 0 to nodes 2·rungs−1 and 2·rungs. Each step leads to
+// the sink nine times as often as along either rail, and the second rail's first edge weighs 3.
+func ladder(rungs graph.NodeID) *graph.Graph {
+	b, sink := numbered(int(2*rungs+2)), 2*rungs+1
+	b.Link(0, "edge", 1)
+	b.Link(0, "edge", 2).Weight(3)
+	for node := graph.NodeID(1); node+2 < sink; node++ {
+		b.Link(node, "edge", node+2)
+		b.Link(node, "edge", sink).Weight(9 + float64(node%2))
+	}
+	b.Link(2*rungs, "last", 2*rungs)
+	b.Link(2*rungs-1, "last", 2*rungs-1)
+	return must(b.Build())
+}
+
+func TestRareSuccessesAreNotBiased(t *testing.T) {
+	for _, rungs := range []graph.NodeID{2, 4, 5, 30} {
+		for _, expr := range []string{fmt.Sprintf("edge{%d}/last", rungs), "edge*/last", "edge*/last+"} {
+			chain := follow(ladder(rungs), expr, 0)
+			requireSolution(t, chain, estimate(t, chain, from(0, 3000)), 3000)
+		}
+		chain := follow(ladder(rungs), "edge*/last", 0)
+		walks, rows, _ := walk(t, chain, from(0, 1000))
+		requireSolution(t, chain, rows, 1000)
+		for _, w := range walks {
+			require.Len(t, w.Nodes, int(rungs)+2)
+		}
+	}
+}
+
+// The ends of this chain are 2^99 steps away.
+func TestASlowChainReachesItsEnds(t *testing.T) {
+	const n = 100
+	arcs := []arc{{n, n - 1, 0.7}, {n, n + 1, 0.3}}
+	for i := graph.NodeID(1); i < n; i++ {
+		arcs = append(arcs, arc{n - i, n - i - 1, 1}, arc{n - i, n, 1}, arc{n + i, n + i + 1, 1}, arc{n + i, n, 1})
+	}
+	row := estimate(t, markov(2*n+1, arcs...), from(n, 3000))[0]
+	require.Equal(t, automaton.Shares{Finished: 1}, row.Shares)
+	requireShare(t, 0.7, row.At(0), 3000)
+}
+
+func TestLongWalksAreNotCutOff(t *testing.T) {
+	const mean, rollouts = 20_000, 100
+	walks, rows, actions := walk(t, markov(2, arc{0, 0, mean - 1}, arc{0, 1, 1}), from(0, rollouts))
+	require.Equal(t, automaton.Shares{Finished: 1}, rows[0].Shares)
+	nodes := 0
+	for _, w := range walks {
+		nodes += len(w.Nodes)
+	}
+	require.EqualValues(t, nodes, actions)
+	require.InEpsilon(t, mean*rollouts, nodes, 7/math.Sqrt(rollouts)) // seven standard deviations
+}
