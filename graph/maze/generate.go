@@ -150,7 +150,7 @@ func (d *digger) fillDeadEnds() {
 }
 
 // Graphs yields the first count mazes of [Generate] as graphs, working ahead on several threads.
-func Graphs(ctx context.Context, size int, seed uint64, count, threads int) iter.Seq2[*graph.Graph, error] {
+func Graphs(ctx context.Context, seed uint64, count, size, threads int) iter.Seq2[*graph.Graph, error] {
 	indices := func(yield func(int, error) bool) {
 		for i := 0; i < count && yield(i, ctx.Err()); i++ {
 		}

@@ -80,7 +80,7 @@ func TestGeneratedMazes(t *testing.T) {
 func TestGraphsDifferBySeedAndIndex(t *testing.T) {
 	seen := map[string]bool{}
 	for seed := range uint64(3) {
-		for g, err := range maze.Graphs(t.Context(), maze.DefaultSize, seed, 5, 0) {
+		for g, err := range maze.Graphs(t.Context(), seed, 5, maze.DefaultSize, 0) {
 			require.NoError(t, err)
 			seen[fmt.Sprint(maze.Cells(g))] = true
 		}

@@ -27,32 +27,42 @@ func (a *app) generateCommand() *cobra.Command {
 }
 
 func (a *app) programsCommand() *cobra.Command {
-	var (
-		programs, size int
-		seed           uint64
-		output         string
-	)
-	cmd := &cobra.Command{
+	return a.generatorCommand(&cobra.Command{
 		Use:   "programs",
 		Short: "Random Python functions, with their source text and relations",
 		Long: `Make random Python functions as graphs of the python-paper schema, each with its source text
 and the relations NextControlFlow, LastRead, LastWrite and JumpsOutOf. Python is not needed.`,
 		Example: "  gfsa generate programs --count 100 --size 300 --seed 1 -o programs.jsonl.gz",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if programs < 1 {
-				return usagef("give a --count of at least 1")
-			}
-			if size < python.MinSize || size > python.MaxSize {
-				return usagef("--size must be from %d to %d", python.MinSize, python.MaxSize)
-			}
-			return a.writeGenerated(cmd.Context(), output, "programs", programs, source.Programs(cmd.Context(), seed, programs, size, a.threads))
-		},
+	}, generator{
+		minSize: python.MinSize, defaultSize: python.DefaultSize, maxSize: python.MaxSize,
+		sizeUsage: "give each `N` nodes of syntax tree; its graph has about a third more",
+		graphs:    source.Programs,
+	})
+}
+
+// A generator makes random graphs of one kind.
+type generator struct {
+	minSize, defaultSize, maxSize int
+	sizeUsage                     string
+	graphs                        func(ctx context.Context, seed uint64, count, size, threads int) iter.Seq2[*graph.Graph, error]
+}
+
+// generatorCommand completes a command that is named after what it makes.
+func (a *app) generatorCommand(cmd *cobra.Command, g generator) *cobra.Command {
+	total := cmd.Flags().Int("count", 0, "make `C` "+cmd.Name())
+	size := cmd.Flags().Int("size", g.defaultSize, g.sizeUsage)
+	seed := cmd.Flags().Uint64("seed", 0, "draw random numbers from the seed `S`")
+	output := cmd.Flags().StringP("output", "o", "", "write to `OUT`, .jsonl or .jsonl.gz (default stdout)")
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *total < 1 {
+			return usagef("give a --count of at least 1")
+		}
+		if *size < g.minSize || *size > g.maxSize {
+			return usagef("--size must be from %d to %d", g.minSize, g.maxSize)
+		}
+		return a.writeGenerated(cmd.Context(), *output, cmd.Name(), *total, g.graphs(cmd.Context(), *seed, *total, *size, a.threads))
 	}
-	cmd.Flags().IntVar(&programs, "count", 0, "make `C` programs")
-	cmd.Flags().IntVar(&size, "size", python.DefaultSize, "give each `N` nodes of syntax tree; its graph has about a third more")
-	cmd.Flags().Uint64Var(&seed, "seed", 0, "draw random numbers from the seed `S`")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `OUT`, .jsonl or .jsonl.gz (default stdout)")
 	return cmd
 }
 

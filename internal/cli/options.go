@@ -20,7 +20,7 @@ func (a *app) trainOptions(ctx context.Context, in *graphInput, f *trainFlags, r
 		return usagef("--task %s takes no examples, --states or --variants: it learns %d options that share %d states", options.Task, options.Count, options.States)
 	}
 	// The seed's complement keeps these apart from the mazes that users generate to test on.
-	mazes := maze.Graphs(ctx, maze.DefaultSize, ^f.opts.Seed, ownMazes, a.threads)
+	mazes := maze.Graphs(ctx, ^f.opts.Seed, ownMazes, maze.DefaultSize, a.threads)
 	if in != nil {
 		mazes = in.graphs(ctx)
 	}

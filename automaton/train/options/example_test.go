@@ -12,11 +12,11 @@ import (
 func Example() {
 	const size, trainSeed, testSeed = 9, 1, 2
 	ctx := context.Background()
-	result, err := options.Train(ctx, maze.Graphs(ctx, size, trainSeed, 10, 0), options.Config{Updates: 30})
+	result, err := options.Train(ctx, maze.Graphs(ctx, trainSeed, 10, size, 0), options.Config{Updates: 30})
 	if err != nil {
 		log.Fatal(err)
 	}
-	report, err := options.Evaluate(ctx, result.Model, maze.Graphs(ctx, size, testSeed, 5, 0), 0, 0)
+	report, err := options.Evaluate(ctx, result.Model, maze.Graphs(ctx, testSeed, 5, size, 0), 0, 0)
 	if err != nil {
 		log.Fatal(err)
 	}

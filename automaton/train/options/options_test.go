@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 func drawn(text string) *graph.Graph { return must(must(maze.Parse(text)).Graph("")) }
 
 func generated(size int, seed uint64, count int) (mazes []*graph.Graph) {
-	for g, err := range maze.Graphs(context.Background(), size, seed, count, 0) {
+	for g, err := range maze.Graphs(context.Background(), seed, count, size, 0) {
 		mazes = append(mazes, must(g, err))
 	}
 	return mazes
@@ -129,32 +129,32 @@ func TestCellsWithNoWayToTheGoalAreLeftOut(t *testing.T) {
 }
 
 func TestLearnedOptionsWinOnUnseenMazes(t *testing.T) {
-	model := must(Train(t.Context(), maze.Graphs(t.Context(), 9, 1, 20, 0), Config{Updates: 60})).Model
+	model := must(Train(t.Context(), maze.Graphs(t.Context(), 1, 20, 9, 0), Config{Updates: 60})).Model
 	assert.Equal(t, []int{0, 1, 2, 3}, model.StartStates)
-	report := must(Evaluate(t.Context(), model, maze.Graphs(t.Context(), 11, 2, 5, 0), 0, 0))
+	report := must(Evaluate(t.Context(), model, maze.Graphs(t.Context(), 2, 5, 11, 0), 0, 0))
 	assert.Less(t, report.Learned.Actions, 0.8*min(report.Primitives.Actions, report.Untrained.Actions))
 
-	resumed := must(Train(t.Context(), maze.Graphs(t.Context(), 9, 1, 20, 0), Config{Updates: 1, Resume: model})).Model
-	again := must(Evaluate(t.Context(), resumed, maze.Graphs(t.Context(), 11, 2, 5, 0), 0, 0))
+	resumed := must(Train(t.Context(), maze.Graphs(t.Context(), 1, 20, 9, 0), Config{Updates: 1, Resume: model})).Model
+	again := must(Evaluate(t.Context(), resumed, maze.Graphs(t.Context(), 2, 5, 11, 0), 0, 0))
 	assert.InEpsilon(t, report.Learned.Actions, again.Learned.Actions, 0.05)
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
 	train := func(threads int) []float64 {
-		return must(Train(t.Context(), maze.Graphs(t.Context(), 7, 1, 5, 0), Config{Updates: 3, Threads: threads})).Model.Params.Values()
+		return must(Train(t.Context(), maze.Graphs(t.Context(), 1, 5, 7, 0), Config{Updates: 3, Threads: threads})).Model.Params.Values()
 	}
 	assert.Equal(t, train(1), train(3))
 }
 
 func TestCancellingKeepsTheOptionsSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	result, err := Train(ctx, maze.Graphs(ctx, 5, 1, 2, 0), Config{Progress: func(Result) error { cancel(); return nil }})
+	result, err := Train(ctx, maze.Graphs(ctx, 1, 2, 5, 0), Config{Progress: func(Result) error { cancel(); return nil }})
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, reportEvery, result.Updates)
 	assert.NoError(t, result.Model.Validate())
 
 	stop := errors.New("stop")
-	_, err = Train(t.Context(), maze.Graphs(t.Context(), 5, 1, 2, 0), Config{Progress: func(Result) error { return stop }})
+	_, err = Train(t.Context(), maze.Graphs(t.Context(), 1, 2, 5, 0), Config{Progress: func(Result) error { return stop }})
 	assert.ErrorIs(t, err, stop)
 }
 
