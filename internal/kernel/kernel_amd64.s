@@ -26046,174 +26046,442 @@ l652:
 
 // func advanceEven(walkers []byte, stopped []uint64, places []byte, choices []byte, links []uint32, weighted []byte, states uint32)
 // Requires: CMOV
-TEXT ·advanceEven(SB), NOSPLIT, $64-148
-	MOVQ   $0xa0761d6478bd642f, AX
-	MOVQ   AX, (SP)
-	MOVQ   $0xe7037ed1a0b428db, AX
-	MOVQ   AX, 8(SP)
-	MOVQ   $0x9e3779b97f4a7c15, AX
-	MOVQ   AX, 16(SP)
-	MOVQ   walkers_base+0(FP), AX
-	MOVQ   AX, 24(SP)
-	MOVQ   stopped_base+24(FP), AX
-	MOVQ   AX, 32(SP)
-	MOVQ   weighted_base+120(FP), AX
-	MOVQ   AX, 40(SP)
-	MOVQ   stopped_len+32(FP), AX
-	MOVQ   AX, 48(SP)
-	MOVQ   places_base+48(FP), CX
-	MOVQ   choices_base+72(FP), BX
-	MOVQ   links_base+96(FP), SI
-	MOVL   states+144(FP), DI
-	MOVQ   walkers_base+0(FP), AX
-	MOVQ   walkers_len+8(FP), DX
-	IMUL3Q $0x00000018, DX, R8
-	ADDQ   AX, R8
+TEXT ·advanceEven(SB), $1544-148
+	MOVQ walkers_base+0(FP), CX
+	MOVQ walkers_len+8(FP), BX
+	MOVQ stopped_base+24(FP), SI
 
 l653:
-	SUBQ   $0x01, 48(SP)
-	JLT    l655
-	IMUL3Q $0x00000600, 48(SP), AX
-	ADDQ   24(SP), AX
-	MOVQ   AX, 56(SP)
-	XORL   R9, R9
-
-l654:
-	SUBQ    $0x18, R8
-	MOVQ    (R8), AX
-	ADDQ    (SP), AX
-	MOVQ    AX, (R8)
-	MOVQ    AX, DX
-	XORQ    8(SP), DX
-	MULQ    DX
-	XORQ    DX, AX
-	MOVQ    AX, R10
-	IMULQ   16(SP), R10
-	MOVL    8(R8), R11
-	LEAQ    (R11)(R11*4), R11
-	MOVL    12(R8), R12
-	LEAQ    (R12)(DI*1), R13
-	MOVL    16(R8), DX
-	CMPL    DX, 12(CX)(R11*4)
-	CMOVQEQ R13, R12
-	MOVL    4(CX)(R11*4), R13
-	IMULL   R13, R12
-	ADDL    (CX)(R11*4), R12
-	MULQ    R13
-	ADDQ    R12, DX
-	ADDQ    DX, DX
-	MOVL    12(BX)(DX*8), R12
-	CMPQ    AX, (BX)(DX*8)
-	CMOVLCS 8(BX)(DX*8), R12
-	MOVWLZX R12, R13
-	ADDL    R13, R13
-	ADDL    8(CX)(R11*4), R13
-	MOVL    4(SI)(R13*4), AX
-	MULQ    R10
-	ADDL    (SI)(R13*4), DX
-	MOVL    (SI)(DX*4), AX
-	BTL     $0x1f, R12
-	CMOVLCS 8(R8), AX
-	ADCQ    R9, R9
-	SHRL    $0x10, R12
-	MOVL    AX, 8(R8)
-	MOVL    R12, 12(R8)
-	CMPQ    R8, 56(SP)
-	JHI     l654
-	MOVQ    32(SP), AX
-	MOVQ    48(SP), DX
-	MOVQ    R9, (AX)(DX*8)
-	JMP     l653
+	TESTQ   BX, BX
+	JLE     l654
+	MOVQ    $0x00000040, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	IMUL3Q  $0x00000018, DI, DI
+	MOVQ    places_base+48(FP), R9
+	MOVL    states+144(FP), R10
+	MOVQ    $0xa0761d6478bd642f, R11
+	MOVQ    $0xe7037ed1a0b428db, R12
+	MOVQ    $0x9e3779b97f4a7c15, AX
+	MOVQ    AX, 1536(SP)
+	LEAQ    -24(DI), R8
 
 l655:
+	MOVQ    (CX)(R8*1), AX
+	ADDQ    R11, AX
+	MOVQ    AX, (CX)(R8*1)
+	MOVQ    AX, DX
+	XORQ    R12, DX
+	MULQ    DX
+	XORQ    DX, AX
+	MOVQ    AX, DX
+	IMULQ   1536(SP), DX
+	MOVQ    DX, 8(SP)(R8*1)
+	MOVL    8(CX)(R8*1), R13
+	LEAQ    (R13)(R13*4), R13
+	MOVL    8(R9)(R13*4), DX
+	MOVL    DX, 20(SP)(R8*1)
+	MOVL    12(CX)(R8*1), R14
+	MOVL    16(CX)(R8*1), DX
+	CMPL    DX, 12(R9)(R13*4)
+	LEAQ    (R14)(R10*1), DX
+	CMOVQEQ DX, R14
+	MOVL    4(R9)(R13*4), DX
+	IMULL   DX, R14
+	ADDL    (R9)(R13*4), R14
+	MULQ    DX
+	ADDL    R14, DX
+	MOVQ    AX, (SP)(R8*1)
+	MOVL    DX, 16(SP)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l655
+	MOVQ    choices_base+72(FP), R9
+	LEAQ    -24(DI), R8
+
+l656:
+	MOVL    16(SP)(R8*1), DX
+	MOVQ    (SP)(R8*1), AX
+	ADDQ    DX, DX
+	MOVL    12(R9)(DX*8), R10
+	CMPQ    AX, (R9)(DX*8)
+	CMOVLCS 8(R9)(DX*8), R10
+	MOVWLZX R10, DX
+	ADDL    DX, DX
+	ADDL    20(SP)(R8*1), DX
+	MOVL    DX, 20(SP)(R8*1)
+	SHRL    $0x10, R10
+	MOVL    R10, 12(CX)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l656
+	MOVQ    links_base+96(FP), R9
+	XORL    R10, R10
+	LEAQ    -24(DI), R8
+
+l657:
+	MOVL    20(SP)(R8*1), R11
+	MOVL    4(R9)(R11*4), AX
+	MULQ    8(SP)(R8*1)
+	ADDL    (R9)(R11*4), DX
+	MOVL    (R9)(DX*4), AX
+	MOVL    12(CX)(R8*1), DX
+	ADDW    DX, DX
+	CMOVLCS 8(CX)(R8*1), AX
+	ADCQ    R10, R10
+	MOVL    AX, 8(CX)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l657
+	MOVQ    R10, (SI)
+	ADDQ    $0x08, SI
+	ADDQ    DI, CX
+	SUBQ    $0x40, BX
+	JMP     l653
+
+l654:
 	RET
 
 // func advanceWeighted(walkers []byte, stopped []uint64, places []byte, choices []byte, links []uint32, weighted []byte, states uint32)
 // Requires: CMOV
-TEXT ·advanceWeighted(SB), NOSPLIT, $64-148
-	MOVQ   $0xa0761d6478bd642f, AX
-	MOVQ   AX, (SP)
-	MOVQ   $0xe7037ed1a0b428db, AX
-	MOVQ   AX, 8(SP)
-	MOVQ   $0x9e3779b97f4a7c15, AX
-	MOVQ   AX, 16(SP)
-	MOVQ   walkers_base+0(FP), AX
-	MOVQ   AX, 24(SP)
-	MOVQ   stopped_base+24(FP), AX
-	MOVQ   AX, 32(SP)
-	MOVQ   weighted_base+120(FP), AX
-	MOVQ   AX, 40(SP)
-	MOVQ   stopped_len+32(FP), AX
-	MOVQ   AX, 48(SP)
-	MOVQ   places_base+48(FP), CX
-	MOVQ   choices_base+72(FP), BX
-	MOVQ   links_base+96(FP), SI
-	MOVL   states+144(FP), DI
-	MOVQ   walkers_base+0(FP), AX
-	MOVQ   walkers_len+8(FP), DX
-	IMUL3Q $0x00000018, DX, R8
-	ADDQ   AX, R8
-
-l656:
-	SUBQ   $0x01, 48(SP)
-	JLT    l658
-	IMUL3Q $0x00000600, 48(SP), AX
-	ADDQ   24(SP), AX
-	MOVQ   AX, 56(SP)
-	XORL   R9, R9
-
-l657:
-	SUBQ    $0x18, R8
-	MOVQ    (R8), AX
-	ADDQ    (SP), AX
-	MOVQ    AX, (R8)
-	MOVQ    AX, DX
-	XORQ    8(SP), DX
-	MULQ    DX
-	XORQ    DX, AX
-	MOVQ    AX, R10
-	IMULQ   16(SP), R10
-	MOVL    8(R8), R11
-	LEAQ    (R11)(R11*4), R11
-	MOVL    12(R8), R12
-	LEAQ    (R12)(DI*1), R13
-	MOVL    16(R8), DX
-	CMPL    DX, 12(CX)(R11*4)
-	CMOVQEQ R13, R12
-	MOVL    4(CX)(R11*4), R13
-	IMULL   R13, R12
-	ADDL    (CX)(R11*4), R12
-	MULQ    R13
-	ADDQ    R12, DX
-	ADDQ    DX, DX
-	MOVL    12(BX)(DX*8), R12
-	CMPQ    AX, (BX)(DX*8)
-	CMOVLCS 8(BX)(DX*8), R12
-	MOVWLZX R12, R13
-	ADDL    R13, R13
-	ADDL    8(CX)(R11*4), R13
-	MOVL    4(SI)(R13*4), AX
-	MULQ    R10
-	ADDL    (SI)(R13*4), DX
-	MOVQ    40(SP), R11
-	ADDQ    DX, DX
-	MOVL    12(R11)(DX*8), R10
-	CMPQ    AX, (R11)(DX*8)
-	CMOVLCS 8(R11)(DX*8), R10
-	BTL     $0x1f, R12
-	CMOVLCS 8(R8), R10
-	ADCQ    R9, R9
-	SHRL    $0x10, R12
-	MOVL    R10, 8(R8)
-	MOVL    R12, 12(R8)
-	CMPQ    R8, 56(SP)
-	JHI     l657
-	MOVQ    32(SP), AX
-	MOVQ    48(SP), DX
-	MOVQ    R9, (AX)(DX*8)
-	JMP     l656
+TEXT ·advanceWeighted(SB), $1544-148
+	MOVQ walkers_base+0(FP), CX
+	MOVQ walkers_len+8(FP), BX
+	MOVQ stopped_base+24(FP), SI
 
 l658:
+	TESTQ   BX, BX
+	JLE     l659
+	MOVQ    $0x00000040, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	IMUL3Q  $0x00000018, DI, DI
+	MOVQ    places_base+48(FP), R9
+	MOVL    states+144(FP), R10
+	MOVQ    $0xa0761d6478bd642f, R11
+	MOVQ    $0xe7037ed1a0b428db, R12
+	MOVQ    $0x9e3779b97f4a7c15, AX
+	MOVQ    AX, 1536(SP)
+	LEAQ    -24(DI), R8
+
+l660:
+	MOVQ    (CX)(R8*1), AX
+	ADDQ    R11, AX
+	MOVQ    AX, (CX)(R8*1)
+	MOVQ    AX, DX
+	XORQ    R12, DX
+	MULQ    DX
+	XORQ    DX, AX
+	MOVQ    AX, DX
+	IMULQ   1536(SP), DX
+	MOVQ    DX, 8(SP)(R8*1)
+	MOVL    8(CX)(R8*1), R13
+	LEAQ    (R13)(R13*4), R13
+	MOVL    8(R9)(R13*4), DX
+	MOVL    DX, 20(SP)(R8*1)
+	MOVL    12(CX)(R8*1), R14
+	MOVL    16(CX)(R8*1), DX
+	CMPL    DX, 12(R9)(R13*4)
+	LEAQ    (R14)(R10*1), DX
+	CMOVQEQ DX, R14
+	MOVL    4(R9)(R13*4), DX
+	IMULL   DX, R14
+	ADDL    (R9)(R13*4), R14
+	MULQ    DX
+	ADDL    R14, DX
+	MOVQ    AX, (SP)(R8*1)
+	MOVL    DX, 16(SP)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l660
+	MOVQ    choices_base+72(FP), R9
+	LEAQ    -24(DI), R8
+
+l661:
+	MOVL    16(SP)(R8*1), DX
+	MOVQ    (SP)(R8*1), AX
+	ADDQ    DX, DX
+	MOVL    12(R9)(DX*8), R10
+	CMPQ    AX, (R9)(DX*8)
+	CMOVLCS 8(R9)(DX*8), R10
+	MOVWLZX R10, DX
+	ADDL    DX, DX
+	ADDL    20(SP)(R8*1), DX
+	MOVL    DX, 20(SP)(R8*1)
+	SHRL    $0x10, R10
+	MOVL    R10, 12(CX)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l661
+	MOVQ    links_base+96(FP), R9
+	XORL    R10, R10
+	MOVQ    weighted_base+120(FP), R11
+	LEAQ    -24(DI), R8
+
+l662:
+	MOVL    20(SP)(R8*1), R12
+	MOVL    4(R9)(R12*4), AX
+	MULQ    8(SP)(R8*1)
+	ADDL    (R9)(R12*4), DX
+	ADDQ    DX, DX
+	MOVL    12(R11)(DX*8), R12
+	CMPQ    AX, (R11)(DX*8)
+	CMOVLCS 8(R11)(DX*8), R12
+	MOVL    12(CX)(R8*1), DX
+	ADDW    DX, DX
+	CMOVLCS 8(CX)(R8*1), R12
+	ADCQ    R10, R10
+	MOVL    R12, 8(CX)(R8*1)
+	SUBQ    $0x18, R8
+	JGE     l662
+	MOVQ    R10, (SI)
+	ADDQ    $0x08, SI
+	ADDQ    DI, CX
+	SUBQ    $0x40, BX
+	JMP     l658
+
+l659:
+	RET
+
+// func advanceAVX512(walkers []byte, stopped []uint64, places []byte, choices []byte, links []uint32, weighted []byte, states uint32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·advanceAVX512(SB), $5184-148
+	LEAQ         63(SP), AX
+	ANDQ         $-64, AX
+	MOVQ         places_base+48(FP), CX
+	MOVQ         choices_base+72(FP), DX
+	MOVQ         links_base+96(FP), BX
+	MOVQ         stopped_base+24(FP), SI
+	MOVQ         walkers_base+0(FP), DI
+	MOVQ         walkers_len+8(FP), R8
+	IMUL3Q       $0x00000018, R8, R8
+	ADDQ         DI, R8
+	MOVQ         $0x00000000ffffffff, R9
+	VPBROADCASTQ R9, Z0
+	MOVQ         $0xa0761d6478bd642f, R9
+	VPBROADCASTQ R9, Z1
+	MOVQ         $0xe7037ed1a0b428db, R9
+	VPBROADCASTQ R9, Z2
+	MOVQ         $0x9e3779b97f4a7c15, R9
+	VPBROADCASTQ R9, Z3
+	MOVQ         $0x000000000000ffff, R9
+	VPBROADCASTQ R9, Z4
+	MOVQ         $0x0000000000008000, R9
+	VPBROADCASTQ R9, Z5
+	MOVL         states+144(FP), R9
+	VPBROADCASTD R9, Z6
+	VPANDQ       Z0, Z6, Z6
+	MOVQ         $0x00000049, R9
+	KMOVB        R9, K1
+	MOVQ         $0x00000092, R9
+	KMOVB        R9, K2
+	MOVQ         $0x00000024, R9
+	KMOVB        R9, K3
+	MOVQ         $0x0502070401060300, R9
+	VMOVQ        R9, X7
+	VPMOVZXBQ    X7, Z7
+
+l663:
+	CMPQ    DI, R8
+	JGE     l664
+	LEAQ    3072(DI), R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
+	MOVQ    DI, R10
+	MOVQ    AX, R11
+	CMPQ    R10, R9
+	JGE     l666
+
+l665:
+	VMOVUPD         (R10), Z8
+	VMOVDQU64       64(R10), K2, Z8
+	VMOVDQU64       128(R10), K3, Z8
+	VPERMQ          Z8, Z7, Z8
+	VPADDQ          Z1, Z8, Z8
+	VMOVUPD         (R10), Z9
+	VMOVDQU64       64(R10), K3, Z9
+	VMOVDQU64       128(R10), K1, Z9
+	VALIGNQ         $0x01, Z9, Z9, Z9
+	VPERMQ          Z9, Z7, Z9
+	VMOVUPD         (R10), Z10
+	VMOVDQU64       64(R10), K1, Z10
+	VMOVDQU64       128(R10), K2, Z10
+	VALIGNQ         $0x02, Z10, Z10, Z10
+	VPERMQ          Z10, Z7, Z10
+	VPXORQ          Z2, Z8, Z11
+	VPSRLQ          $0x20, Z8, Z12
+	VPMULUDQ        Z12, Z11, Z12
+	VPMULUDQ        Z8, Z11, Z13
+	VPSRLQ          $0x20, Z13, Z13
+	VPADDQ          Z12, Z13, Z12
+	VPSRLQ          $0x20, Z11, Z13
+	VPMULUDQ        Z8, Z13, Z14
+	VPANDQ          Z0, Z12, Z15
+	VPADDQ          Z14, Z15, Z14
+	VPSRLQ          $0x20, Z8, Z15
+	VPMULUDQ        Z15, Z13, Z13
+	VPSRLQ          $0x20, Z12, Z12
+	VPSRLQ          $0x20, Z14, Z14
+	VPADDQ          Z12, Z14, Z12
+	VPADDQ          Z13, Z12, Z12
+	VPMULLQ         Z8, Z11, Z11
+	VPXORQ          Z12, Z11, Z11
+	VPMULLQ         Z3, Z11, Z12
+	VMOVDQA64       Z12, 128(R11)
+	MOVL            8(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VBROADCASTI32X4 (CX)(R12*4), Z12
+	MOVL            32(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VBROADCASTI32X4 (CX)(R12*4), Z13
+	MOVL            56(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x01, (CX)(R12*4), Z12, Z12
+	MOVL            80(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x01, (CX)(R12*4), Z13, Z13
+	MOVL            104(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x02, (CX)(R12*4), Z12, Z12
+	MOVL            128(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x02, (CX)(R12*4), Z13, Z13
+	MOVL            152(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x03, (CX)(R12*4), Z12, Z12
+	MOVL            176(R10), R12
+	LEAQ            (R12)(R12*4), R12
+	VINSERTI32X4    $0x03, (CX)(R12*4), Z13, Z13
+	VPUNPCKLQDQ     Z13, Z12, Z14
+	VPUNPCKHQDQ     Z13, Z12, Z12
+	VPANDQ          Z0, Z12, Z13
+	VMOVDQA64       Z13, 192(R11)
+	VMOVDQA64       Z9, 256(R11)
+	VPSRLQ          $0x20, Z9, Z9
+	VPSRLQ          $0x20, Z14, Z13
+	VPANDQ          Z0, Z10, Z10
+	VPSRLQ          $0x20, Z12, Z12
+	VPCMPEQQ        Z10, Z12, K4
+	VPADDQ          Z6, Z9, K4, Z9
+	VPMULUDQ        Z13, Z9, Z9
+	VPANDQ          Z0, Z14, Z10
+	VPADDQ          Z9, Z10, Z9
+	VPSRLQ          $0x20, Z11, Z10
+	VPMULUDQ        Z10, Z13, Z10
+	VPMULUDQ        Z11, Z13, Z12
+	VPSRLQ          $0x20, Z12, Z12
+	VPADDQ          Z10, Z12, Z10
+	VPSRLQ          $0x20, Z10, Z10
+	VPADDQ          Z9, Z10, Z9
+	VPSLLQ          $0x04, Z9, Z9
+	VMOVDQA64       Z9, (R11)
+	VPMULLQ         Z11, Z13, Z9
+	VMOVDQA64       Z9, 64(R11)
+	VPERMQ          Z8, Z7, Z8
+	VMOVDQU64       Z8, K1, (R10)
+	VMOVDQU64       Z8, K2, 64(R10)
+	VMOVDQU64       Z8, K3, 128(R10)
+	ADDQ            $0x00000140, R11
+	ADDQ            $0x000000c0, R10
+	CMPQ            R10, R9
+	JLT             l665
+
+l666:
+	MOVQ DI, R10
+	MOVQ AX, R11
+	CMPQ R10, R9
+	JGE  l668
+
+l667:
+	MOVQ            (R11), R12
+	VBROADCASTI32X4 (DX)(R12*1), Z8
+	MOVQ            8(R11), R12
+	VBROADCASTI32X4 (DX)(R12*1), Z9
+	MOVQ            16(R11), R12
+	VINSERTI32X4    $0x01, (DX)(R12*1), Z8, Z8
+	MOVQ            24(R11), R12
+	VINSERTI32X4    $0x01, (DX)(R12*1), Z9, Z9
+	MOVQ            32(R11), R12
+	VINSERTI32X4    $0x02, (DX)(R12*1), Z8, Z8
+	MOVQ            40(R11), R12
+	VINSERTI32X4    $0x02, (DX)(R12*1), Z9, Z9
+	MOVQ            48(R11), R12
+	VINSERTI32X4    $0x03, (DX)(R12*1), Z8, Z8
+	MOVQ            56(R11), R12
+	VINSERTI32X4    $0x03, (DX)(R12*1), Z9, Z9
+	VPUNPCKLQDQ     Z9, Z8, Z10
+	VPUNPCKHQDQ     Z9, Z8, Z8
+	VPSRLQ          $0x20, Z8, Z9
+	VPCMPUQ         $0x06, 64(R11), Z10, K4
+	VPANDQ          Z0, Z8, K4, Z9
+	VPSRLQ          $0x10, Z9, Z8
+	VMOVDQA64       Z8, 64(R11)
+	VPANDQ          Z4, Z9, Z8
+	VPSLLQ          $0x01, Z8, Z8
+	VPADDQ          192(R11), Z8, Z8
+	VMOVDQA64       Z8, 192(R11)
+	ADDQ            $0x00000140, R11
+	ADDQ            $0x000000c0, R10
+	CMPQ            R10, R9
+	JLT             l667
+
+l668:
+	MOVQ DI, R10
+	MOVQ AX, R11
+	CMPQ R10, R9
+	JGE  l670
+
+l669:
+	VXORPD     Z8, Z8, Z8
+	KXNORB     K0, K0, K4
+	VMOVUPD    192(R11), Z9
+	VPGATHERQQ (BX)(Z9*4), K4, Z8
+	VPANDQ     Z0, Z8, Z9
+	VMOVUPD    128(R11), Z10
+	VPSRLQ     $0x20, Z8, Z8
+	VPSRLQ     $0x20, Z10, Z11
+	VPMULUDQ   Z11, Z8, Z11
+	VPMULUDQ   Z10, Z8, Z8
+	VPSRLQ     $0x20, Z8, Z8
+	VPADDQ     Z11, Z8, Z8
+	VPSRLQ     $0x20, Z8, Z8
+	VPADDQ     Z9, Z8, Z8
+	VMOVDQA64  Z8, (R11)
+	ADDQ       $0x00000140, R11
+	ADDQ       $0x000000c0, R10
+	CMPQ       R10, R9
+	JLT        l669
+
+l670:
+	MOVQ DI, R10
+	MOVQ AX, R11
+	CMPQ R10, R9
+	JGE  l672
+
+l671:
+	VMOVUPD    64(R11), Z8
+	VPTESTMQ   Z5, Z8, K4
+	KMOVB      K4, (SI)
+	INCQ       SI
+	KNOTB      K4, K4
+	VMOVUPD    256(R11), Z9
+	VPMOVQD    Z9, Y9
+	VMOVUPD    (R11), Z10
+	VPGATHERQD (BX)(Z10*4), K4, Y9
+	VPSLLQ     $0x20, Z8, Z8
+	VPMOVZXDQ  Y9, Z9
+	VPORQ      Z8, Z9, Z8
+	VPERMQ     Z8, Z7, Z8
+	VALIGNQ    $0x07, Z8, Z8, Z8
+	VMOVDQU64  Z8, K2, (R10)
+	VMOVDQU64  Z8, K3, 64(R10)
+	VMOVDQU64  Z8, K1, 128(R10)
+	ADDQ       $0x00000140, R11
+	ADDQ       $0x000000c0, R10
+	CMPQ       R10, R9
+	JLT        l671
+
+l672:
+	MOVQ R9, DI
+	JMP  l663
+
+l664:
+	VZEROUPPER
 	RET
 
 // func unpackFour(dst []float64, src []float64, scales []float64, stride int) bool
@@ -26234,9 +26502,9 @@ TEXT ·unpackFour(SB), NOSPLIT, $0-81
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         DX, BX
 	CMPQ         DX, BX
-	JGE          l660
+	JGE          l674
 
-l659:
+l673:
 	VMULPD     (DX), Y0, Y4
 	VMULPD     Y2, Y4, Y5
 	VORPD      Y5, Y3, Y3
@@ -26273,9 +26541,9 @@ l659:
 	ADDQ       $0x20, AX
 	ADDQ       $0x00000200, DX
 	CMPQ       DX, BX
-	JLT        l659
+	JLT        l673
 
-l660:
+l674:
 	VEXTRACTF128 $0x01, Y3, X0
 	VADDPD       X0, X3, X3
 	VUNPCKHPD    X3, X3, X0

@@ -60,7 +60,7 @@ var factorKernels = [MaxSize]Factor{
 	{scatter8, eliminate8, invert8},
 }
 
-var walkKernels = []walkKernel{advanceEven, advanceWeighted}
+var walkScalar, walkAVX512 = walkSet{advanceEven, advanceWeighted, nil}, walkSet{advanceEven, advanceWeighted, advanceAVX512}
 
 //go:noescape
 func gatherAVX512x1(dst, src, total, blocks []float64, ops []Op, terms []Term)
@@ -373,6 +373,9 @@ func advanceEven(walkers []Walker, stopped []uint64, places []Place, choices []S
 
 //go:noescape
 func advanceWeighted(walkers []Walker, stopped []uint64, places []Place, choices []Slot, links []uint32, weighted []Slot, states uint32)
+
+//go:noescape
+func advanceAVX512(walkers []Walker, stopped []uint64, places []Place, choices []Slot, links []uint32, weighted []Slot, states uint32)
 
 //go:noescape
 func unpackFour(dst, src, scales []float64, stride int) bool

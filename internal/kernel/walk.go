@@ -80,18 +80,37 @@ func (r *Routes) Choose(w Walker) (choice uint32, draw uint64, from uint32) {
 // Advance lets each walker take one action. It sets bit i%64 of stopped[i/64] to whether
 // walker i ended its attempt, in which case that walker keeps its row.
 func (r *Routes) Advance(walkers []Walker, stopped []uint64) {
-	stopped = stopped[:(len(walkers)+63)/64]
-	switch {
-	case walkKernels == nil:
-		r.advance(walkers, stopped)
-	case r.Weighted == nil:
-		walkKernels[0](walkers, stopped, r.Places, r.Choices, r.Links, nil, r.States)
-	default:
-		walkKernels[1](walkers, stopped, r.Places, r.Choices, r.Links, r.Weighted, r.States)
-	}
+	r.advanceBy(fastestWalk(), walkers, stopped[:(len(walkers)+63)/64])
+}
+
+// A walkSet is the generated twins of Routes.advance.
+type walkSet struct {
+	even, weighted walkKernel
+	wide           walkKernel // takes even's place for whole eights of walkers, unless nil
 }
 
 type walkKernel func(walkers []Walker, stopped []uint64, places []Place, choices []Slot, links []uint32, weighted []Slot, states uint32)
+
+func (r *Routes) advanceBy(set *walkSet, walkers []Walker, stopped []uint64) {
+	run := func(k walkKernel, walkers []Walker, stopped []uint64) {
+		k(walkers, stopped, r.Places, r.Choices, r.Links, r.Weighted, r.States)
+	}
+	switch whole := len(walkers) &^ 7; {
+	case set == nil:
+		r.advance(walkers, stopped)
+	case r.Weighted != nil:
+		run(set.weighted, walkers, stopped)
+	case set.wide == nil || whole == 0:
+		run(set.even, walkers, stopped)
+	default:
+		// The wide kernel writes a byte for each eight, below the bits of the rest.
+		last := stopped[len(stopped)-1:]
+		last[0] = 0
+		run(set.even, walkers[whole:], last)
+		last[0] <<= whole % 64
+		run(set.wide, walkers[:whole], stopped)
+	}
+}
 
 func (r *Routes) advance(walkers []Walker, stopped []uint64) {
 	clear(stopped)

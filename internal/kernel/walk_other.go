@@ -2,4 +2,4 @@
 
 package kernel
 
-var walkKernels []walkKernel
+func fastestWalk() *walkSet { return nil }

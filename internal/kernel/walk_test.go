@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 package kernel
 
 import (
@@ -43,12 +45,9 @@ func randomRoutes(r *rand.Rand, weighted bool) *Routes {
 }
 
 func TestAdvanceMatchesItsPlainLoop(t *testing.T) {
-	if walkKernels == nil {
-		t.Skip("this build has only the plain loop")
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		routes, n := randomRoutes(r, rapid.Bool().Draw(t, "weighted")), rapid.SampledFrom([]int{0, 1, 63, 64, 65, 200}).Draw(t, "walkers")
+		routes, n := randomRoutes(r, rapid.Bool().Draw(t, "weighted")), rapid.SampledFrom([]int{0, 1, 8, 63, 64, 65, 200, 301}).Draw(t, "walkers")
 		// The first and last walkers, and the last word, are guards.
 		want, wantStopped := make([]Walker, n+2), slices.Repeat([]uint64{r.Uint64()}, (n+63)/64+1)
 		for i := range want {
@@ -56,7 +55,7 @@ func TestAdvanceMatchesItsPlainLoop(t *testing.T) {
 		}
 		got, gotStopped := slices.Clone(want), slices.Clone(wantStopped)
 		routes.advance(want[1:n+1], wantStopped[:len(wantStopped)-1])
-		routes.Advance(got[1:n+1], gotStopped)
+		routes.advanceBy(rapid.SampledFrom([]*walkSet{&walkScalar, fastestWalk()}).Draw(t, "kernels"), got[1:n+1], gotStopped[:len(gotStopped)-1])
 		require.Equal(t, want, got)
 		require.Equal(t, wantStopped, gotStopped)
 	})

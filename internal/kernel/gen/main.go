@@ -41,7 +41,8 @@ func main() {
 		fmt.Fprintf(&tables, "{%s, %s, %s},\n", scatter(size), eliminate(size), invert(size))
 	}
 	tables.WriteString("}\n\n")
-	fmt.Fprintf(&tables, "var walkKernels = []walkKernel{%s, %s}\n\n", advance("advanceEven", false), advance("advanceWeighted", true))
+	even, weighted := advance("advanceEven", false), advance("advanceWeighted", true)
+	fmt.Fprintf(&tables, "var walkScalar, walkAVX512 = walkSet{%[1]s, %[2]s, nil}, walkSet{%[1]s, %[2]s, %[3]s}\n\n", even, weighted, advanceWide())
 	unpackFour()
 	Generate()
 
