@@ -15,6 +15,9 @@ import (
 	"github.com/gfsa-go/gfsa/pad/stride"
 )
 
+// MaxDenseValues is the most values in an NPY array of results, which then takes 256 GiB.
+const MaxDenseValues = 1 << 35
+
 func newDenseEncoder(out *bufio.Writer, opts Options) encoder {
 	if opts.DataSet {
 		return &stackEncoder{out: out, slice: opts.Slice, held: spool.Spool{Dir: opts.TempDir}}
@@ -27,6 +30,14 @@ func beginArray(out io.Writer, slice stride.Slice, shape ...int) ([]stride.Span,
 	selection, err := slice.Resolve(shape...)
 	if err != nil {
 		return nil, fmt.Errorf("slice %v of an array of shape %v: %w", slice, shape, err)
+	}
+	values := 1.0
+	for _, size := range selection.Shape {
+		values *= float64(size)
+	}
+	if values > MaxDenseValues {
+		return nil, fmt.Errorf("a dense array of shape %v would take %.0f GiB, and the limit is %d: write a sparse .npz, or choose fewer starts",
+			selection.Shape, 8*values/(1<<30), 8*MaxDenseValues>>30)
 	}
 	return selection.Spans, npy.WriteHeader[float64](out, selection.Shape...)
 }

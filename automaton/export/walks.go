@@ -2,10 +2,10 @@ package export
 
 import (
 	"bufio"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -22,8 +22,8 @@ import (
 // between the nodes. If any name holds white space, that and % are percent-encoded in all.
 const Words Format = "words"
 
-// paddedValues is about how much of an array of walks is padded at a time.
-const paddedValues = 256 << 10
+// paddedBytes is about how much of an array of walks is padded at a time.
+const paddedBytes = 256 << 10
 
 // A WalkWriter writes the walks on one graph, as [sampling.Walks] gives them.
 type WalkWriter struct {
@@ -34,11 +34,10 @@ type WalkWriter struct {
 	separator byte
 	names     cells
 
-	// An array is as wide as the longest walk, so its walks are held until the end:
-	// for each call of Write, their lengths and then their nodes.
-	held                  spool.Spool
-	calls, count, longest int
-	lengths, joined       []int32
+	// An array is as wide as the longest walk, so its walks are held until the end.
+	nodes   spool.Spool
+	lengths column[uint32]
+	longest int
 }
 
 // NewWalkWriter returns a writer of [Words], [CSV], [TSV] or [NPY]. The last is an int32
@@ -48,7 +47,8 @@ func NewWalkWriter(w io.Writer, part Part, opts Options) (*WalkWriter, error) {
 	if err := part.complete(); err != nil {
 		return nil, err
 	}
-	ww := &WalkWriter{out: bufio.NewWriterSize(w, bufferBytes), opts: opts, part: part, held: spool.Spool{Dir: opts.TempDir}}
+	ww := &WalkWriter{out: bufio.NewWriterSize(w, bufferBytes), opts: opts, part: part}
+	ww.nodes.Dir, ww.lengths.held.Dir = opts.TempDir, opts.TempDir
 	switch opts.Format {
 	case NPY:
 	case Words:
@@ -90,18 +90,16 @@ func (w *WalkWriter) Write(walks []sampling.Walk) error {
 		size := func(walk sampling.Walk) int { return len(walk.Nodes) }
 		return writeBatches(w.out, w.opts.Threads, walks, size, w.appendLines)
 	}
-	w.lengths, w.joined = w.lengths[:0], w.joined[:0]
 	for _, walk := range walks {
 		if w.real(walk) {
-			w.lengths, w.joined = append(w.lengths, int32(len(walk.Nodes))), append(w.joined, walk.Nodes...)
+			w.lengths.add(uint32(len(walk.Nodes)))
 			w.longest = max(w.longest, len(walk.Nodes))
+			if err := npy.WriteValues(&w.nodes, walk.Nodes); err != nil {
+				return err
+			}
 		}
 	}
-	w.calls, w.count = w.calls+1, w.count+len(w.lengths)
-	if err := npy.Write(&w.held, tensor.Of(w.lengths, len(w.lengths))); err != nil {
-		return err
-	}
-	return npy.Write(&w.held, tensor.Of(w.joined, len(w.joined)))
+	return w.lengths.flush()
 }
 
 func (w *WalkWriter) real(walk sampling.Walk) bool {
@@ -132,41 +130,44 @@ func (w *WalkWriter) Close() error {
 }
 
 // Abort frees temporary files without completing the output. It can be deferred.
-func (w *WalkWriter) Abort() { w.held.Close() }
+func (w *WalkWriter) Abort() {
+	w.nodes.Close()
+	w.lengths.held.Close()
+}
 
+// writeArray pads the walks as the bytes that they are held as: -1 is 0xFF in each.
 func (w *WalkWriter) writeArray() error {
-	if err := npy.WriteHeader[int32](w.out, w.count, w.longest); err != nil {
+	const int32Bytes = 4
+	if err := npy.WriteHeader[int32](w.out, w.lengths.length, w.longest); err != nil {
 		return err
 	}
-	held := w.held.Section(0, w.held.Size())
-	padding := ragged.Padding[int32]{Default: tensor.Scalar[int32](-1), Shape: []int{ragged.Unknown, w.longest}}
-	var padded tensor.Dense[int32]
-	for range w.calls {
-		lengths, err := npy.Read[int](held)
+	width := int32Bytes * w.longest
+	padding := ragged.Padding[byte]{Default: tensor.Scalar[byte](0xFF), Shape: []int{ragged.Unknown, width}}
+	heldNodes, heldLengths := w.nodes.Reader(), w.lengths.held.Reader()
+	batch := 1 + paddedBytes/max(width, 1)
+	lengths, splits, nodes := make([]uint32, batch), make([]int, batch+1), make([]byte, batch*width)
+	var padded tensor.Dense[byte]
+	for left := w.lengths.length; left > 0; left -= batch {
+		batch = min(batch, left)
+		if err := binary.Read(heldLengths, binary.NativeEndian, lengths[:batch]); err != nil {
+			return err
+		}
+		for i, length := range lengths[:batch] {
+			splits[i+1] = splits[i] + int32Bytes*int(length)
+		}
+		values := tensor.Of(nodes[:splits[batch]], splits[batch])
+		if _, err := io.ReadFull(heldNodes, values.Data); err != nil {
+			return err
+		}
+		walks, err := ragged.FromRowSplits(values, splits[:batch+1])
 		if err != nil {
 			return err
 		}
-		nodes, err := npy.Read[int32](held)
-		if err != nil {
+		if err := walks.ToDenseInto(&padded, padding); err != nil {
 			return err
 		}
-		rest := nodes.Data
-		for some := range slices.Chunk(lengths.Data, 1+paddedValues/max(w.longest, 1)) {
-			total := 0
-			for _, length := range some {
-				total += length
-			}
-			walks, err := ragged.FromRowLengths(tensor.Of(rest[:total], total), some)
-			if err != nil {
-				return err
-			}
-			if err := walks.ToDenseInto(&padded, padding); err != nil {
-				return err
-			}
-			if err := npy.WriteValues(w.out, padded.Data); err != nil {
-				return err
-			}
-			rest = rest[total:]
+		if _, err := w.out.Write(padded.Data); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,7 @@ func (a *app) commands() []*cobra.Command {
 		a.viewCommand(),
 		a.graphCommand(),
 		a.generateCommand(),
+		a.batchCommand(),
 		a.versionCommand(),
 	}
 }
@@ -100,7 +102,8 @@ func Main() int {
 
 func (a *app) run(ctx context.Context) int {
 	cmd, err := a.rootCommand().ExecuteContextC(ctx)
-	if err == nil {
+	// Ctrl-C also ends whatever was writing to stdin, so what was read may be cut short.
+	if err = cmp.Or(err, ctx.Err()); err == nil {
 		err = a.finish()
 	}
 	a.endProgress()

@@ -117,7 +117,7 @@ func (a *app) createWhole(path string) (io.Writer, error) {
 	return held, nil
 }
 
-func isStdout(path string) bool { return path == "" || path == stdio }
+func isStdout(path string) bool { return path == "" || path == stdio || path == os.Stdout.Name() }
 
 // isStream reports whether an output has no extension to tell its format by.
 func isStream(path string) bool {
@@ -197,7 +197,7 @@ func (w namedWriter) Write(p []byte) (int, error) {
 // tempDirFor returns the folder for what waits to go into an output. That of a plain file
 // has room for it, whereas the system's may be in memory.
 func tempDirFor(path string) string {
-	if info, err := os.Stat(path); isStdout(path) || err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); isStream(path) || err == nil && !info.Mode().IsRegular() {
 		return ""
 	}
 	return filepath.Dir(path)

@@ -2,12 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"iter"
-	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -76,9 +72,6 @@ func (a *app) convert(ctx context.Context, paths []string, flags *graphFlags, ou
 	if err != nil {
 		return err
 	}
-	if flags.code.Schema == source.Trees && slices.ContainsFunc(paths, func(folder string) bool { return holdsTrees(folder, output) }) {
-		return overwriteError(output)
-	}
 	out, err := a.createWhole(output)
 	if err != nil {
 		return err
@@ -93,17 +86,6 @@ func (a *app) convert(ctx context.Context, paths []string, flags *graphFlags, ou
 	a.stats.Write.since(began)
 	a.stats.Write -= a.stats.Read - read
 	return err
-}
-
-// holdsTrees reports whether a file is among the JSON trees that are read from a folder.
-func holdsTrees(folder, path string) bool {
-	if _, err := os.Stat(path); err != nil || !hasExtension(path, ".json") && !hasExtension(path, ".jsonl") {
-		return false
-	}
-	folder, folderErr := filepath.Abs(folder)
-	path, pathErr := filepath.Abs(path)
-	inside, err := filepath.Rel(folder, path)
-	return errors.Join(folderErr, pathErr, err) == nil && filepath.IsLocal(inside)
 }
 
 // openAll returns the graphs of several inputs, and whether there may be more than one.
@@ -138,10 +120,15 @@ func (a *app) openAll(ctx context.Context, paths []string, flags *graphFlags) (i
 					return
 				}
 			}
+			empty := true
 			for g, err := range in.graphs(ctx) {
-				if !yield(g, err) || err != nil {
+				if empty = false; !yield(g, err) || err != nil {
 					return
 				}
+			}
+			if empty {
+				yield(nil, in.errEmpty())
+				return
 			}
 		}
 	}, in.dataSet || len(paths) > 1, nil

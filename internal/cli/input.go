@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -127,7 +129,7 @@ func (a *app) openCode(paths []string, flags *graphFlags) (*graphInput, error) {
 		return nil, usagef("--format, --undirected and the attribute flags are for graph files, and %s is read as source code", paths[0])
 	}
 	for _, path := range paths {
-		if err := a.reads(path); err != nil {
+		if err := a.readsCode(path, opts.Schema); err != nil {
 			return nil, err
 		}
 	}
@@ -154,6 +156,20 @@ func (a *app) openCode(paths []string, flags *graphFlags) (*graphInput, error) {
 	}
 	in.stream = func(ctx context.Context) iter.Seq2[*graph.Graph, error] { return in.converted(results(ctx)) }
 	return in, nil
+}
+
+// readsCode declares a file or folder of source code. Of the files in a folder, only JSON
+// trees have names that an output might have too.
+func (a *app) readsCode(path string, schema source.Schema) error {
+	if schema != source.Trees || !isFolder(path) {
+		return a.reads(path)
+	}
+	return fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if hasExtension(name, ".json") || hasExtension(name, ".jsonl") {
+			return a.reads(filepath.Join(path, name))
+		}
+		return nil
+	})
 }
 
 // schemaForCode returns the schema of source code that a model walks on, if there is a model.

@@ -86,13 +86,22 @@ func TestClosedPipe(t *testing.T) {
 	assert.Equal(t, []string{"g.json", "g.jsonl", "m.npz"}, fileNames(t, dir))
 }
 
-func TestHelpExamplesRun(t *testing.T) {
+// runExamples runs command lines in a folder that has the examples as testdata.
+func runExamples(t *testing.T, lines string) {
 	dir := t.TempDir()
 	folder, err := filepath.Abs(examples)
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(folder, filepath.Join(dir, "testdata")))
 	_, noPython := exec.LookPath("python3")
+	for line := range strings.Lines(lines) {
+		if noPython == nil || !strings.Contains(line, ".py") {
+			out, err := shell(t, dir, line).CombinedOutput()
+			assert.NoError(t, err, "%s\n%s", line, out)
+		}
+	}
+}
 
+func TestHelpExamplesRun(t *testing.T) {
 	root := new(app).rootCommand()
 	for _, cmd := range root.Commands() {
 		assert.NotEmpty(t, cmd.Example, cmd.Name())
@@ -100,11 +109,19 @@ func TestHelpExamplesRun(t *testing.T) {
 	for _, name := range []string{"", "solve", "sample", "info", "init", "graph", "generate programs", "version"} {
 		cmd, _, err := root.Find(strings.Fields(name))
 		require.NoError(t, err)
-		for line := range strings.Lines(cmd.Example) {
-			if noPython == nil || !strings.Contains(line, ".py") {
-				out, err := shell(t, dir, line).CombinedOutput()
-				assert.NoError(t, err, "%s\n%s", line, out)
-			}
+		runExamples(t, cmd.Example)
+	}
+}
+
+func TestManualExamplesRun(t *testing.T) {
+	for _, page := range []string{"commands.md", "results.md"} {
+		text, err := os.ReadFile(filepath.Join("../../docs", page))
+		require.NoError(t, err)
+		blocks := strings.Split(string(text), "```sh\n")[1:]
+		require.NotEmpty(t, blocks, page)
+		for _, block := range blocks {
+			lines, _, _ := strings.Cut(block, "```")
+			runExamples(t, lines)
 		}
 	}
 }

@@ -9,8 +9,12 @@ import (
 	"os"
 )
 
-// memoryBytes is the most that a spool gathers before it writes to its file.
-const memoryBytes = 4 << 20
+const (
+	// memoryBytes is the most that a spool gathers before it writes to its file.
+	memoryBytes = 1 << 20
+	// Past smallBytes it takes all that memory at once, which is cheaper than growing.
+	smallBytes = 16 << 10
+)
 
 // A Spool is written and then read back. Its zero value is empty, and it must be closed.
 type Spool struct {
@@ -24,7 +28,10 @@ type Spool struct {
 
 // Write appends p.
 func (s *Spool) Write(p []byte) (int, error) {
-	if len(s.tail)+len(p) <= memoryBytes {
+	if size := len(s.tail) + len(p); size <= memoryBytes {
+		if size > smallBytes && cap(s.tail) < memoryBytes {
+			s.tail = append(make([]byte, 0, memoryBytes), s.tail...)
+		}
 		s.tail = append(s.tail, p...)
 		return len(p), nil
 	}
@@ -66,10 +73,11 @@ func (s *Spool) Section(offset, n int64) io.Reader {
 	return io.MultiReader(io.NewSectionReader(s.file, offset, inFile), tail)
 }
 
+// Reader returns a reader of everything.
+func (s *Spool) Reader() io.Reader { return s.Section(0, s.Size()) }
+
 // WriteTo copies everything to w.
-func (s *Spool) WriteTo(w io.Writer) (int64, error) {
-	return io.Copy(w, s.Section(0, s.Size()))
-}
+func (s *Spool) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, s.Reader()) }
 
 // Close discards the contents, and leaves the spool empty.
 func (s *Spool) Close() {
