@@ -1,7 +1,9 @@
 package pad
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
@@ -34,6 +36,9 @@ const (
 )
 
 func (b Bound) String() string {
+	if b >= numBounds {
+		return fmt.Sprintf("Bound(%d)", uint8(b))
+	}
 	return [...]string{"nodes", "in-tagged nodes", "initial transitions", "in-tagged transitions", "edges", "tokens"}[b]
 }
 
@@ -66,6 +71,13 @@ func (c Config) Validate() error {
 
 // Check returns a [*TooLargeError] for the first of an example's sizes that is above its bound.
 func (c Config) Check(sizes Config) error {
+	if err := c.exceeded(sizes); err != nil {
+		return err
+	}
+	return nil
+}
+
+func (c Config) exceeded(sizes Config) *TooLargeError {
 	for b := range numBounds {
 		if size, limit := *sizes.at(b), *c.at(b); limit > 0 && size > limit {
 			return &TooLargeError{b, size, limit}
@@ -79,7 +91,28 @@ func (c Config) resolve(sizes Config) (Config, error) {
 	if err := c.Validate(); err != nil {
 		return c, err
 	}
-	return c.max(sizes), c.Check(sizes)
+	padded := c.max(sizes)
+	// The padded arrays are all held at once, so they have to fit together.
+	if err := tensor.Fits[int32](padded.words()); err != nil && padded != sizes {
+		return c, fmt.Errorf("padding to %v: %w", padded, err)
+	}
+	return padded, c.Check(sizes)
+}
+
+// words returns about how many 4-byte words an example of these sizes takes.
+func (c Config) words() int {
+	return 3*c.Nodes + 2*c.InTagged + 5*(c.InitialTransitions+c.InTaggedTransitions+c.Edges) + 4*c.Tokens
+}
+
+// String lists the bounds that are not 0.
+func (c Config) String() string {
+	var parts []string
+	for b := range numBounds {
+		if *c.at(b) != 0 {
+			parts = append(parts, fmt.Sprintf("%d %v", *c.at(b), b))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
 func (c Config) max(other Config) Config {

@@ -1,8 +1,9 @@
 package pad
 
 import (
+	"cmp"
+
 	"github.com/gfsa-go/gfsa/automaton"
-	"github.com/gfsa-go/gfsa/sparse"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
@@ -13,16 +14,16 @@ func Graph(enc *automaton.EncodedGraph, cfg Config) (*automaton.EncodedGraph, er
 	if err != nil {
 		return nil, err
 	}
-	var p padder
 	padded := *enc
-	padded.InitialToInTagged = p.operator(enc.InitialToInTagged, cfg.InitialTransitions)
-	padded.InTaggedToInTagged = p.operator(enc.InTaggedToInTagged, cfg.InTaggedTransitions)
-	padded.InitialToSpecial = vector(&p, enc.InitialToSpecial, cfg.Nodes)
-	padded.Labels = vector(&p, enc.Labels, cfg.Nodes)
-	padded.InTaggedToSpecial = vector(&p, enc.InTaggedToSpecial, cfg.InTagged)
-	padded.InTaggedNodes = vector(&p, enc.InTaggedNodes, cfg.InTagged)
-	if p.err != nil {
-		return nil, p.err
+	var errs [6]error
+	padded.InitialToInTagged, errs[0] = enc.InitialToInTagged.PadNonzeros(cfg.InitialTransitions)
+	padded.InTaggedToInTagged, errs[1] = enc.InTaggedToInTagged.PadNonzeros(cfg.InTaggedTransitions)
+	padded.InitialToSpecial, errs[2] = extend(enc.InitialToSpecial, cfg.Nodes)
+	padded.Labels, errs[3] = extend(enc.Labels, cfg.Nodes)
+	padded.InTaggedToSpecial, errs[4] = extend(enc.InTaggedToSpecial, cfg.InTagged)
+	padded.InTaggedNodes, errs[5] = extend(enc.InTaggedNodes, cfg.InTagged)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
 	}
 	return &padded, nil
 }
@@ -36,20 +37,7 @@ func graphSizes(enc *automaton.EncodedGraph) Config {
 	}
 }
 
-// A padder pads one array after another, and does nothing after its first error.
-type padder struct{ err error }
-
-func (p *padder) operator(op sparse.COO, size int) sparse.COO {
-	if p.err == nil {
-		op, p.err = op.PadNonzeros(size)
-	}
-	return op
-}
-
-func vector[T any](p *padder, values []T, size int) []T {
-	t := tensor.Of(values, len(values))
-	if p.err == nil {
-		t, p.err = To(t, size, 0)
-	}
-	return t.Data
+func extend[T any](values []T, size int) ([]T, error) {
+	t, err := To(tensor.Of(values, len(values)), size, 0)
+	return t.Data, err
 }

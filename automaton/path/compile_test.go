@@ -183,6 +183,14 @@ func TestFewStatesAndVariants(t *testing.T) {
 	}
 }
 
+func TestHasWildcard(t *testing.T) {
+	for text, want := range map[string]bool{"a/.": true, "!a": true, "a.b/[!A]/<.>": false} {
+		expr, err := path.Parse(text)
+		require.NoError(t, err)
+		require.Equal(t, want, expr.HasWildcard(), text)
+	}
+}
+
 func TestNamesOfKnowledgeGraphs(t *testing.T) {
 	for name, text := range map[string]string{
 		"_has_part": "_has_part", "P31": "P31", "12": "12", "rdf:type": "rdf:type", "part-of.v2": "part-of.v2",

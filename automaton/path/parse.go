@@ -48,6 +48,12 @@ func Parse(text string) (*Expr, error) {
 // String returns the text that was parsed.
 func (e *Expr) String() string { return e.text }
 
+// HasWildcard reports whether the expression has . or !, whose chances depend on which edge
+// types a schema has.
+func (e *Expr) HasWildcard() bool {
+	return slices.ContainsFunc(e.machine.steps, func(s step) bool { return s.negated && !s.test })
+}
+
 // A simplifier turns syntax into terms, pushing each ^ down to the moves. It keeps its first error.
 type simplifier struct {
 	*Expr
