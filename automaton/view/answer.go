@@ -27,7 +27,10 @@ func likelierFirst(a, b target) int {
 	return cmp.Or(cmp.Compare(b.Prob, a.Prob), cmp.Compare(a.Node, b.Node))
 }
 
-// solve answers some starts. Each keeps its top targets, and any others that have a verdict.
+// negligible is the share of a start's finishing walkers below which a target is not listed.
+const negligible = 1e-6
+
+// solve answers some starts. Each keeps its top targets, and its true ones.
 func (v *View) solve(ctx context.Context, starts []graph.NodeID, output, top int) ([]answer, error) {
 	answers := make([]answer, 0, len(starts))
 	_, err := v.chain.Stream(ctx, v.solveOptions(starts, output), func(rows []automaton.Row) error {
@@ -40,39 +43,44 @@ func (v *View) solve(ctx context.Context, starts []graph.NodeID, output, top int
 }
 
 func (v *View) answerOf(row automaton.Row, output, top int) answer {
-	verdicts := map[graph.NodeID]verdict{}
-	judged := v.relation != "" && output == v.opts.Output
-	if judged {
-		for _, node := range v.trueTargets(row.Start) {
-			verdicts[node] = missed
-		}
-	}
 	a := answer{start: row.Start, Shares: row.Shares}
-	for node, p := range row.All() {
-		a.others++
-		if !judged || p < v.threshold || !v.predicts(row.Start) {
-			continue
-		}
-		if verdicts[node] == missed {
-			verdicts[node] = right
-		} else {
-			verdicts[node] = wrong
-		}
+	for node, p := range row.Trim(top, min(negligible*row.Finished, v.threshold)).All() {
+		a.targets = append(a.targets, target{Node: node, Prob: p})
 	}
-	for node, p := range row.Trim(top, 0).All() {
-		a.targets = append(a.targets, target{node, p, verdicts[node]})
-		delete(verdicts, node)
-	}
-	for node, verdict := range verdicts {
-		a.targets = append(a.targets, target{node, row.At(node), verdict})
+	if v.relation != "" && output == v.opts.Output {
+		a.targets = v.judged(row, a.targets, top)
 	}
 	slices.SortFunc(a.targets, likelierFirst)
-	for _, t := range a.targets {
-		if t.Prob > 0 {
-			a.others--
+	for range row.All() {
+		a.others++
+	}
+	a.others -= len(filter(a.targets, func(t target) bool { return t.Prob > 0 }))
+	return a
+}
+
+// judged gives verdicts to some targets of a row, which are in node order, and adds up to so
+// many of the true targets that are not among them.
+func (v *View) judged(row automaton.Row, targets []target, most int) []target {
+	truth, listed := v.trueTargets(row.Start), targets
+	for _, node := range truth {
+		_, found := slices.BinarySearchFunc(listed, node, func(t target, n graph.NodeID) int { return cmp.Compare(t.Node, n) })
+		if !found && len(targets) < len(listed)+most {
+			targets = append(targets, target{Node: node, Prob: row.At(node)})
 		}
 	}
-	return a
+	predicts := v.predicts(row.Start)
+	for i, t := range targets {
+		_, isTrue := slices.BinarySearch(truth, t.Node)
+		switch predicted := predicts && t.Prob >= v.threshold; {
+		case predicted && isTrue:
+			targets[i].Verdict = right
+		case predicted:
+			targets[i].Verdict = wrong
+		case isTrue:
+			targets[i].Verdict = missed
+		}
+	}
+	return targets
 }
 
 // mostArcs is the most arcs from one start.

@@ -35,6 +35,8 @@ type transition struct {
 const (
 	ending = automaton.MaxStates // the state after a special action
 
+	stateRadius = 19
+
 	diagramStarts      = 48
 	diagramStates      = 8
 	diagramTransitions = 14
@@ -85,8 +87,23 @@ func (v *View) describe(r explain.Rule, walks float64) ruleRow {
 	return row
 }
 
-// ruleName is what a diagram calls a rule: its move, or the type of node at which it ends a walk.
-func ruleName(r explain.Rule) string { return legible(cmp.Or(r.Out, "at "+r.NodeType)) }
+// names returns a transition's chief moves, or the types of node at which it ends walks.
+func (t transition) names(rules []explain.Rule) (names []string) {
+	const most, nearlyAll = 2, 0.95
+	named := 0.0
+	for _, w := range t.byName {
+		if named >= nearlyAll*t.uses {
+			break
+		}
+		if len(names) == most {
+			names[most-1] += ", …"
+			break
+		}
+		r := rules[w.item]
+		names, named = append(names, shorten(legible(cmp.Or(r.Out, "at "+r.NodeType)), 24)), named+w.weight
+	}
+	return names
+}
 
 // mainTransitions returns the most used transitions, and their share of all choices.
 func mainTransitions(rules []explain.Rule) (main []transition, share float64) {
@@ -135,62 +152,63 @@ func statesOf(transitions []transition) (states []int) {
 // drawTransitions sets the states in a row, with arrows to the right above it and to the left
 // below. An arrow's height follows its span, so no two have their names in one place.
 func drawTransitions(transitions []transition, rules []explain.Rule, end string) drawing {
-	const spacing, radius, textSize, loopHeight = 160, 19, 11, 62
+	const spacing, textSize, loopHeight = 144, 11, 56
 	states, mostUses := statesOf(transitions), 0.0
 	for _, t := range transitions {
 		mostUses = max(mostUses, t.uses)
 	}
 	place := func(state int) point { return point{spacing * (0.5 + float64(slices.Index(states, state))), 0} }
 	d := drawing{Width: spacing * float64(len(states))}
-	top, bottom := -2.0*radius, 2.0*radius
+	top, bottom := -2.0*stateRadius, 2.0*stateRadius
 	for _, t := range transitions {
 		from, to := place(t.from), place(t.to)
 		style := shape{Stroke: category(t.from), Width: math.Round(10+25*math.Sqrt(t.uses/mostUses)) / 10}
 		side, span := math.Copysign(1, to.X-from.X), math.Abs(to.X-from.X)/spacing
-		height, lean := 56*span-6, point{side * 0.15 * spacing * span, 0}
+		height, lean := min(56*span-6, 40*span+30), point{side * 0.24 * spacing * span, 0}
 		switch span {
 		case 0:
-			height, lean = loopHeight, point{-30, 0}
+			height, lean = loopHeight, point{-26, 0}
 		case 1:
-			height, lean = 18, lean.times(2)
+			height, lean = 18, lean.times(1.2)
 		}
 		rise := point{0, -side * (height*4/3 - 4)}
 		pull1, pull2 := from.plus(lean).plus(rise), to.minus(lean).plus(rise)
-		rim := func(centre, pull point) point { return centre.plus(pull.minus(centre).unit().times(radius + 2)) }
+		rim := func(centre, pull point) point { return centre.plus(pull.minus(centre).unit().times(stateRadius + 2)) }
 		d.Shapes = append(d.Shapes, arrow(style, rim(from, pull1), pull1, pull2, rim(to, pull2))...)
 
-		y := -side*(height+12) + 0.35*textSize
-		for i, w := range t.byName[:min(len(t.byName), 2)] {
-			text := shorten(ruleName(rules[w.item]), 24)
-			if i == 1 && len(t.byName) > 2 && t.byName[0].weight+w.weight < 0.95*t.uses {
-				text += ", …"
-			}
-			if i == 0 || w.weight >= 0.05*t.uses {
-				d.Labels = append(d.Labels, label{At: point{(from.X + to.X) / 2, y}, Text: text, Size: textSize, Fill: ink, Anchor: "middle", Halo: true})
-				top, bottom, y = min(top, y-textSize), max(bottom, y+textSize), y-side*(textSize+1)
-			}
+		names := t.names(rules)
+		y := height + 8 + textSize/2
+		if side > 0 {
+			y = -height - 8 - float64(len(names)-1)*(textSize+1)
+		}
+		for _, name := range names {
+			d.Labels = append(d.Labels, label{At: point{(from.X + to.X) / 2, y}, Text: name, Size: textSize, Fill: ink, Anchor: "middle", Halo: true})
+			top, bottom, y = min(top, y-textSize), max(bottom, y+textSize), y+textSize+1
 		}
 	}
 	for _, state := range states {
-		name := label{At: place(state).plus(point{0, 5}), Text: strconv.Itoa(state), Size: 14, Fill: ink, Anchor: "middle", Bold: true}
-		if state == ending {
-			name.At.Y, name.Text, name.Size, name.Bold = 3.5, end, 10, false
-			d.Shapes = append(d.Shapes, shape{D: disc(place(state), radius) + disc(place(state), radius-3), Stroke: ink, Width: 1})
-		} else {
-			ring := disc(place(state), radius)
-			d.Shapes = append(d.Shapes, shape{D: ring, Fill: category(state), Opacity: 0.25}, shape{D: ring, Stroke: category(state), Width: 2})
-		}
-		d.Labels = append(d.Labels, name)
+		d.addState(state, place(state), end)
 	}
 	for _, r := range rules {
 		if at := place(r.State); r.In == "" && slices.Contains(states, r.State) {
-			tip := at.minus(point{radius + 2, 0})
+			tip := at.minus(point{stateRadius + 2, 0})
 			d.Shapes = append(d.Shapes, arrow(shape{Stroke: ink, Width: 1.2}, tip.minus(point{26, 0}), tip.minus(point{20, 0}), tip.minus(point{14, 0}), tip)...)
 			break
 		}
 	}
 	d.At.Y = 4 - top
 	return drawing{Width: max(d.Width, 1), Height: d.At.Y + bottom, Parts: []drawing{d}}
+}
+
+func (d *drawing) addState(state int, centre point, end string) {
+	ring := disc(centre, stateRadius)
+	if state == ending {
+		d.Shapes = append(d.Shapes, shape{D: ring + disc(centre, stateRadius-3), Stroke: ink, Width: 1})
+		d.Labels = append(d.Labels, label{At: centre.plus(point{0, 3.5}), Text: end, Size: 10, Fill: ink, Anchor: "middle"})
+		return
+	}
+	d.Shapes = append(d.Shapes, shape{D: ring, Fill: category(state), Opacity: 0.25}, shape{D: ring, Stroke: category(state), Width: 2})
+	d.Labels = append(d.Labels, label{At: centre.plus(point{0, 5}), Text: strconv.Itoa(state), Size: 14, Fill: ink, Anchor: "middle", Bold: true})
 }
 
 func (v *View) automatonFigure(ctx context.Context) ([]drawing, error) {

@@ -9,7 +9,7 @@
 //   - [View.WriteSVG] writes a still [Figure].
 //   - [View.WriteDOT] leaves the layout to Graphviz.
 //
-// [Curves] plots a training log.
+// [ReadLog] reads a training log as [Curves], which are written in the same ways.
 //
 // Every number is computed here, and the page's script only looks it up. Names are always
 // written as text. The same inputs give the same bytes, at any number of threads.

@@ -141,3 +141,13 @@ func (m mark) rim(towards point) point {
 	way := towards.minus(m.centre).unit()
 	return m.centre.plus(way.times(min(m.half.X/math.Abs(way.X), m.half.Y/math.Abs(way.Y))))
 }
+
+// row sets some parts side by side.
+func row(parts []drawing, gap float64) (d drawing) {
+	x := 0.0
+	for _, part := range parts {
+		part.At.X, x = x, x+part.Width+gap
+		d.add(part)
+	}
+	return d
+}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
@@ -66,28 +65,46 @@ func writeSheet(w io.Writer, title, subtitle string, parts []drawing) error {
 	})
 }
 
-// figureAnswers answers the starts that a still of the graph shows.
-func (v *View) figureAnswers(ctx context.Context) ([]answer, error) {
-	starts := v.focus
-	if v.judgesAll() {
-		starts = v.starts()
-	}
-	return v.solve(ctx, starts, v.opts.Output, mostTargets)
-}
-
-func (v *View) judgesAll() bool { return v.relation != "" && len(v.opts.Starts) == 0 }
-
+// graphFigure shows the focus or, if no start was asked for, all edges that can be judged.
 func (v *View) graphFigure(ctx context.Context) ([]drawing, error) {
-	answers, err := v.figureAnswers(ctx)
+	starts, allEdges := v.focus, false
+	isSource := func(n graph.NodeID) bool { return v.predicts(n) || v.trueTargets(n) != nil }
+	if sources := filter(v.starts(), isSource); v.relation != "" && len(v.opts.Starts) == 0 && sources != nil {
+		starts, allEdges = sources, true
+	}
+	answers, err := v.solve(ctx, starts, v.opts.Output, mostTargets)
 	if err != nil {
 		return nil, err
 	}
-	probs := make([]float64, len(v.stage.Marks))
+	picture, tally := v.drawAnswers(answers, allEdges)
+	keys := []drawing{scaleKey("Chance of finishing here")}
+	if len(answers) > 1 {
+		keys[0] = scaleKey("Highest chance of finishing here")
+	}
+	if !allEdges {
+		keys = append(keys, startKey())
+	}
+	if !allEdges && len(answers) <= rankedStarts {
+		picture = row([]drawing{picture, v.drawRankings(answers)}, 12)
+	}
+	parts := []drawing{picture, row(append(keys, v.verdictKeys(tally)...), 22)}
+	if all := len(filter(v.allNodes(), isSource)); allEdges && len(starts) < all {
+		parts = append(parts, caption(fmt.Sprintf("Edges are judged from %s of %s nodes.", count(len(starts)), count(all)), 12, grey))
+	}
+	if note := v.leftOut(answers); note != "" {
+		parts = append(parts, caption(note, 12, grey))
+	}
+	return parts, nil
+}
+
+// drawAnswers draws some answers on the stage, and counts their verdicts. With edgesOnly, it
+// neither rings the starts nor colours targets that are no edges.
+func (v *View) drawAnswers(answers []answer, edgesOnly bool) (drawing, map[verdict]int) {
+	probs, tally := make([]float64, len(v.stage.Marks)), map[verdict]int{}
 	var arrows []shape
-	tally := map[verdict]int{}
 	for _, a := range answers {
-		if v.judgesAll() && !v.predicts(a.start) && v.trueTargets(a.start) == nil {
-			continue
+		if edgesOnly {
+			a.targets = filter(a.targets, func(t target) bool { return t.Verdict != unjudged })
 		}
 		for at, p := range v.stage.byMark(a) {
 			probs[at] = max(probs[at], p)
@@ -96,29 +113,47 @@ func (v *View) graphFigure(ctx context.Context) ([]drawing, error) {
 			tally[t.Verdict]++
 		}
 		arrows = append(arrows, v.arcs(a)...)
-		if at, drawn := v.stage.markOf[a.start]; drawn && !v.judgesAll() {
-			arrows = append(arrows, shape{D: v.stage.Marks[at].D, Stroke: startColour, Width: 2.4})
+		if at, drawn := v.stage.markOf[a.start]; drawn && !edgesOnly {
+			arrows = append(arrows, shape{D: v.stage.Marks[at].D, Stroke: startColour, Width: 2.2})
 		}
 	}
 	picture := v.stage.shaded(probs)
 	picture.Arrows = arrows
+	return picture, tally
+}
 
-	keys := []drawing{scaleKey("Chance of finishing here")}
-	if len(answers) > 1 {
-		keys[0] = scaleKey("Highest chance of finishing here")
+// With up to rankedStarts starts, a figure lists the likeliest targets of each.
+const rankedStarts, rankedTargets = 4, 10
+
+func (v *View) drawRankings(answers []answer) (d drawing) {
+	const size, lineHeight, barWidth = 12, 19, 80
+	name := func(n graph.NodeID) string { return shorten(v.name(n), longestLabel) }
+	lists, nameWidth := make([][]target, len(answers)), 80.0
+	for i, a := range answers {
+		shown := filter(a.targets, func(t target) bool { return t.Prob >= faintest || t.Verdict != unjudged })
+		lists[i] = shown[:min(len(shown), rankedTargets, 2*rankedTargets/len(answers))]
+		for _, t := range lists[i] {
+			nameWidth = max(nameWidth, textWidth(name(t.Node), size)+8)
+		}
 	}
-	if !v.judgesAll() {
-		keys = append(keys, startKey())
+	for i, a := range answers {
+		list := caption("From "+name(a.start), 13, ink)
+		list.Labels[0].Bold = true
+		list.below(caption(fmt.Sprintf("%.1f%% finished, %.1f%% failed, %.1f%% unfinished", 100*a.Finished, 100*a.Failed, 100*a.Unfinished), 10.5, grey), 1)
+		for _, t := range lists[i] {
+			bar := box(point{nameWidth, 7}, max(barWidth*t.Prob/max(lists[i][0].Prob, faintest), 0.5), 10)
+			list.below(drawing{
+				Width: nameWidth + barWidth + 50, Height: lineHeight,
+				Shapes: []shape{{D: bar, Fill: shadeAt(max(level(t.Prob), 0)).Fill, Stroke: rule, Width: 0.4}},
+				Labels: []label{
+					{At: point{0, 16}, Text: name(t.Node), Size: size, Fill: ink},
+					{At: point{nameWidth + barWidth + 8, 16}, Text: fmt.Sprintf("%.4f", t.Prob), Size: size, Fill: ink},
+				},
+			}, 0)
+		}
+		d.below(list, 17)
 	}
-	parts := []drawing{picture, row(append(keys, v.verdictKeys(tally)...), 22)}
-	if a := answers[0]; len(answers) == 1 {
-		parts = append(parts, caption(fmt.Sprintf("From %s: %.1f%% finished, %.1f%% failed, %.1f%% unfinished.",
-			shorten(v.name(a.start), longestLabel), 100*a.Finished, 100*a.Failed, 100*a.Unfinished), 12, grey))
-	}
-	if note := v.leftOut(answers); note != "" {
-		parts = append(parts, caption(note, 12, grey))
-	}
-	return parts, nil
+	return d
 }
 
 func (v *View) optionsFigure(ctx context.Context) (parts []drawing, err error) {
@@ -127,16 +162,6 @@ func (v *View) optionsFigure(ctx context.Context) (parts []drawing, err error) {
 		parts = append(parts, row(pair, 20))
 	}
 	return append(parts, optionsKey()), err
-}
-
-// starts returns the focus, and then as many of the other nodes as can be clicked and afforded.
-func (v *View) starts() []graph.NodeID {
-	others := filter(v.stage.nodes(), func(n graph.NodeID) bool {
-		return v.stage.form != codeForm || v.graph.Node(n).Line > 0 || v.trueTargets(n) != nil
-	})
-	slices.SortStableFunc(others, func(a, b graph.NodeID) int { return v.prominence(b) - v.prominence(a) })
-	starts := distinct(slices.Concat(v.focus, others))
-	return starts[:min(len(starts), max(v.affordableStarts(), len(v.focus)))]
 }
 
 // byMark adds up an answer's probabilities by mark.
@@ -167,72 +192,4 @@ func (s *stage) shaded(probs []float64) drawing {
 		}
 	}
 	return d
-}
-
-// row sets some parts side by side.
-func row(parts []drawing, gap float64) (d drawing) {
-	x := 0.0
-	for _, part := range parts {
-		part.At.X, x = x, x+part.Width+gap
-		d.add(part)
-	}
-	return d
-}
-
-const keyHeight = 42
-
-func scaleKey(title string) drawing {
-	const step = 5
-	d := caption(title, 11, ink)
-	d.Width, d.Height = max(d.Width, levels*step), keyHeight
-	for i := range levels {
-		d.Shapes = append(d.Shapes, shape{D: box(point{float64(i) * step, 17}, float64(min(2, levels-i))*step, 10), Fill: shadeAt(i).Fill})
-	}
-	d.Shapes = append(d.Shapes, shape{D: box(point{0, 17}, levels*step, 10), Stroke: rule, Width: 0.6})
-	for i, anchor := range [decades + 1]string{"start", "middle", "middle", "end"} {
-		text := strconv.FormatFloat(math.Pow10(i-decades), 'f', -1, 64)
-		d.Labels = append(d.Labels, label{At: point{float64(i * levels * step / decades), 39}, Text: text, Size: 10, Fill: grey, Anchor: anchor})
-	}
-	return d
-}
-
-// key explains a sample that is drawn between x = 0 and 26, at y = 22.
-func key(text string, sample ...shape) drawing {
-	return drawing{
-		Width: 32 + textWidth(text, 11), Height: keyHeight, Shapes: sample,
-		Labels: []label{{At: point{32, 26}, Text: text, Size: 11, Fill: ink}},
-	}
-}
-
-func arrowKey(text string, style shape) drawing {
-	return key(text, arrow(style, point{0, 22}, point{5, 22}, point{10, 22}, point{26, 22})...)
-}
-
-func startKey() drawing {
-	return key("start", shape{D: disc(point{18, 22}, 6), Stroke: startColour, Width: 2.4})
-}
-
-func optionsKey() drawing {
-	return row([]drawing{
-		scaleKey("Chance of ending here, from a random cell"),
-		arrowKey("from a cell to its likeliest end; fainter if less sure", shape{Stroke: optionColour, Width: 0.8}),
-	}, 22)
-}
-
-// verdictKeys explains the arcs, with how many there are of each kind unless tally is nil.
-func (v *View) verdictKeys(tally map[verdict]int) (keys []drawing) {
-	if v.relation == "" && v.stage.form == codeForm {
-		return []drawing{arrowKey(fmt.Sprintf("probability ≥ %.3g", v.threshold), unjudged.style())}
-	}
-	if v.relation == "" {
-		return nil
-	}
-	for _, kind := range []verdict{right, missed, wrong} {
-		text := string(kind)
-		if tally != nil {
-			text = count(tally[kind]) + " " + text
-		}
-		keys = append(keys, arrowKey(text, kind.style()))
-	}
-	return keys
 }

@@ -61,17 +61,17 @@ func (v *View) newCamera() *camera {
 // film follows a start until its walkers settle, reach a limit on steps as in
 // [automaton.Options], or use up the allowance. It reports whether that cut the film short.
 func (c *camera) film(ctx context.Context, start graph.NodeID, output, steps int, allowed allowance) (frames []frame, short bool) {
-	// The more work is allowed, the thinner the rows that are followed: from 1e-4 of the
-	// moving walkers on a crowded page to 1e-9 for a start that was asked for.
-	thin := min(math.Pow(3000/float64(allowed.work), 2), 1e-4)
-	mostWalkers := min(max(allowed.numbers/80, 10), 150)
+	// The more work is allowed, the thinner the rows that are followed: from 1e-5 of the
+	// moving walkers on a crowded page to 1e-10 for a start that was asked for.
+	thin := min(math.Pow(1000/float64(allowed.work), 2), 1e-5)
+	mostPerFrame := min(max(allowed.numbers/160, frameTargets), 150)
 	c.begin(start, output)
 	for numbers := 0; ctx.Err() == nil; {
-		f := frame{Walkers: c.shootWalkers(mostWalkers)}
+		f := frame{Walkers: c.shootWalkers(mostPerFrame)}
 		c.step(thin * c.now.total())
 		shares, scale := c.cutOff()
 		f.Shares = [4]int{quantise(shares.Finished), quantise(shares.Failed), quantise(shares.Unfinished), quantise(c.dropped * scale)}
-		f.Targets = c.shootTargets(scale)
+		f.Targets = c.shootTargets(mostPerFrame, scale)
 		frames, numbers = append(frames, f), numbers+len(f.Shares)+len(f.Targets)+len(f.Walkers)
 		if c.now.total()*scale < settled || steps == automaton.NoMoves || steps > 0 && len(frames) > steps {
 			return frames, false
@@ -103,10 +103,11 @@ func (c *camera) shootWalkers(most int) []int {
 	return numbers
 }
 
-func (c *camera) shootTargets(scale float64) []int {
+// shootTargets gives the first few targets, and those after them that have a colour.
+func (c *camera) shootTargets(most int, scale float64) []int {
 	numbers := []int{}
-	for _, w := range c.heaviest(&c.finished, frameTargets, 0) {
-		if p := quantise(w.weight * scale); p > 0 {
+	for rank, w := range c.heaviest(&c.finished, most, 0) {
+		if p := quantise(w.weight * scale); p > 0 && (rank < frameTargets || w.weight*scale >= faintest) {
 			numbers = append(numbers, w.item, p)
 		}
 	}

@@ -12,8 +12,21 @@ import (
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// heatSide is the most rows, and the most columns, of a heat map.
-const heatSide = 256
+const (
+	heatSide      = 256 // the most rows, and the most columns
+	fullyNamed    = 128 // the most that all have room for their names
+	leastAxisSize = 8
+)
+
+// cellSign marks a square of the heat map with a verdict.
+func cellSign(kind verdict, corner point, side float64) shape {
+	sign := kind.style()
+	sign.D, sign.Width = box(corner, side, side), min(side/6, sign.Width)
+	if far := corner.plus(point{side, side}); kind == wrong {
+		sign.D, sign.Dash = sign.D+line(corner, far)+line(point{corner.X, far.Y}, point{far.X, corner.Y}), ""
+	}
+	return sign
+}
 
 func (v *View) heatMap(ctx context.Context) ([]drawing, error) {
 	starts := v.focus
@@ -29,7 +42,11 @@ func (v *View) heatMap(ctx context.Context) ([]drawing, error) {
 		return nil, err
 	}
 	targets := heatColumns(answers)
-	side := min(max(math.Floor(720/float64(max(len(answers), len(targets)))), 3), 22)
+	longest := float64(max(len(answers), len(targets)))
+	side := min(math.Floor(800/longest), 22)
+	if longest <= fullyNamed {
+		side = max(side, leastAxisSize+1)
+	}
 	grid := drawing{Width: side * float64(len(targets)), Height: side * float64(len(answers))}
 	var cells [levels]strings.Builder
 	tally, inside, finished := map[verdict]int{}, 0.0, 0.0
@@ -41,14 +58,12 @@ func (v *View) heatMap(ctx context.Context) ([]drawing, error) {
 				continue
 			}
 			inside += t.Prob
-			cell := box(point{float64(c), float64(r)}.times(side), side, side)
+			corner := point{float64(c), float64(r)}.times(side)
 			if at := level(t.Prob); at >= 0 {
-				cells[at].WriteString(cell)
+				cells[at].WriteString(box(corner, side, side))
 			}
 			if tally[t.Verdict]++; t.Verdict != unjudged {
-				outline := t.Verdict.style()
-				outline.D, outline.Width = cell, min(side/6, outline.Width)
-				grid.Arrows = append(grid.Arrows, outline)
+				grid.Arrows = append(grid.Arrows, cellSign(t.Verdict, corner, side))
 			}
 		}
 	}
@@ -62,14 +77,15 @@ func (v *View) heatMap(ctx context.Context) ([]drawing, error) {
 	keys := []drawing{scaleKey("Chance of finishing at the target")}
 	if v.relation != "" {
 		for _, kind := range []verdict{right, missed, wrong} {
-			outline := kind.style()
-			outline.D = box(point{12, 16}, 12, 12)
-			keys = append(keys, key(count(tally[kind])+" "+string(kind), outline))
+			keys = append(keys, key(count(tally[kind])+" "+string(kind), cellSign(kind, point{12, 16}, 12)))
 		}
 	}
-	note := fmt.Sprintf("%s starts and %s targets are shown. Of their walkers, %.1f%% finish at other nodes.",
-		count(len(answers)), count(len(targets)), 100*max(finished-inside, 0)/float64(len(answers)))
-	return []drawing{v.withAxes(grid, side, starts[:len(answers)], targets), row(keys, 22), caption(note, 12, grey)}, nil
+	parts := []drawing{v.withAxes(grid, side, starts[:len(answers)], targets), row(keys, 22)}
+	if all := v.graph.NumNodes(); len(answers) < all || len(targets) < all {
+		parts = append(parts, caption(fmt.Sprintf("Of %s nodes, %s are shown as starts and %s as targets. %.1f%% of these walkers finish elsewhere.",
+			count(all), count(len(answers)), count(len(targets)), 100*max(finished-inside, 0)/float64(len(answers))), 12, grey))
+	}
+	return parts, nil
 }
 
 // heatColumns returns, in order, the likeliest of the targets that have something to show.
@@ -92,8 +108,8 @@ func heatColumns(answers []answer) []graph.NodeID {
 
 // withAxes names as many of a heat map's rows and columns as there is room for.
 func (v *View) withAxes(grid drawing, side float64, starts, targets []graph.NodeID) (d drawing) {
-	const leastSize, titleRoom = 8, 26
-	size, every := min(max(side-1, leastSize), 11), int(math.Ceil((leastSize+1)/side))
+	const titleRoom = 26
+	size, every := min(max(side-1, leastAxisSize), 11), int(math.Ceil((leastAxisSize+1)/side))
 	name := func(nodes []graph.NodeID, place func(along float64) label) (room float64) {
 		for i := 0; i < len(nodes); i += every {
 			l := place((float64(i)+0.5)*side + 0.35*size)

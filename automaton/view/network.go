@@ -23,15 +23,15 @@ func (v *View) drawNetwork(nodes []graph.NodeID) *stage {
 	}
 	links, directed := v.links(s)
 	places := layOut(len(nodes), links)
-	side := min(110*math.Sqrt(float64(len(nodes))), 780)
-	fit(places, point{side, 0.72 * side}, 4*nodeRadius)
+	side := min(120*math.Sqrt(float64(len(nodes))), 830)
+	fit(places, point{side, 0.6 * side}, 4*nodeRadius)
 
 	longest := 0.0
 	for i, n := range nodes {
 		s.Marks = append(s.Marks, mark{Name: v.name(n), half: point{nodeRadius, nodeRadius}})
 		longest = max(longest, textWidth(shorten(s.Marks[i].Name, longestLabel), nodeLabelSize))
 	}
-	margin := point{max(longest/2+4, 40), 36}
+	margin := point{max(longest/2+4, 40), 28}
 	low, high := extent(places)
 	s.Width, s.Height = high.X-low.X+2*margin.X, high.Y-low.Y+2*margin.Y
 	for i := range s.Marks {

@@ -42,16 +42,33 @@ type take struct {
 	Short   bool                  `json:"short"` // the frames end while walkers still move
 }
 
-// The budgets of a page, which keep it under 3 MB and quick to write. The starts that were
-// asked for share one part of each, and the rest share another.
+// The budgets of a page keep it under 3 MB and quick to write.
 const (
 	pageTargets = 40_000
 
-	filmNumbers, focusFilmNumbers = 800_000, 100_000
-	filmWork, focusFilmWork       = 150_000_000, 100_000_000
-	walkNumbers, focusWalkNumbers = 250_000, 50_000
-	walkWork, focusWalkWork       = 600_000_000, 400_000_000
+	filmNumbers, filmWork = 1_100_000, 220_000_000
+	walkNumbers, walkWork = 400_000, 1_000_000_000
 )
+
+// portions divides the budgets among some starts, of which the first are the focus. That gets an
+// extra share, and a start that edges are predicted from counts several times.
+func (v *View) portions(starts []graph.NodeID) []float64 {
+	const focusShare, sourceWeight = 0.2, 4
+	portions := slices.Repeat([]float64{1}, len(starts))
+	for i, start := range starts {
+		if v.predicts(start) {
+			portions[i] = sourceWeight
+		}
+	}
+	total := sum(portions)
+	for i := range portions {
+		if portions[i] *= (1 - focusShare) / total; i < len(v.focus) {
+			portions[i] += focusShare / float64(len(v.focus))
+		}
+		portions[i] /= float64(v.outputs())
+	}
+	return portions
+}
 
 func (v *View) record(ctx context.Context) (*recording, error) {
 	finder, moves := v.newWalkFinder()
@@ -79,7 +96,6 @@ func (v *View) record(ctx context.Context) (*recording, error) {
 	return r, nil
 }
 
-// recordOutput records some starts, of which the first are the focus.
 func (v *View) recordOutput(ctx context.Context, finder walkFinder, starts []graph.NodeID, output int) ([]take, error) {
 	all, focused := len(starts)*v.outputs(), len(v.focus)*v.outputs()
 	top := func(sharers int) int { return min(max(pageTargets/sharers, frameTargets), mostTargets) }
@@ -92,13 +108,11 @@ func (v *View) recordOutput(ctx context.Context, finder walkFinder, starts []gra
 	if err != nil {
 		return nil, err
 	}
+	portions := v.portions(starts)
 	takes, cameras := make([]take, len(starts)), make([]*camera, parallel.Workers(v.opts.Threads))
 	return takes, parallel.For(ctx, v.opts.Threads, len(starts), func(worker, i int) (err error) {
-		forFilm, forWalks := allowance{filmNumbers / all, filmWork / all}, allowance{walkNumbers / all, walkWork / all}
-		if i < len(v.focus) {
-			forFilm = allowance{forFilm.numbers + focusFilmNumbers/focused, forFilm.work + focusFilmWork/focused}
-			forWalks = allowance{forWalks.numbers + focusWalkNumbers/focused, forWalks.work + focusWalkWork/focused}
-		}
+		forFilm := allowance{int(filmNumbers * portions[i]), int(filmWork * portions[i])}
+		forWalks := allowance{int(walkNumbers * portions[i]), int(walkWork * portions[i])}
 		if i == 0 {
 			forWalks.work = max(forWalks.work, v.searchWork())
 		}

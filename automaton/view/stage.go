@@ -95,6 +95,16 @@ func (v *View) chooseFocus(ctx context.Context) ([]graph.NodeID, error) {
 	return []graph.NodeID{slices.MaxFunc(answers, func(a, b answer) int { return shown(a) - shown(b) }).start}, nil
 }
 
+// starts returns the focus, and then as many of the other nodes as can be clicked and afforded.
+func (v *View) starts() []graph.NodeID {
+	others := filter(v.stage.nodes(), func(n graph.NodeID) bool {
+		return v.stage.form != codeForm || v.graph.Node(n).Line > 0 || v.trueTargets(n) != nil
+	})
+	slices.SortStableFunc(others, func(a, b graph.NodeID) int { return v.prominence(b) - v.prominence(a) })
+	starts := distinct(slices.Concat(v.focus, others))
+	return starts[:min(len(starts), max(v.affordableStarts(), len(v.focus)))]
+}
+
 // affordableStarts is how many starts can be solved in about a second.
 func (v *View) affordableStarts() int {
 	const entriesTimesStarts = 30e6

@@ -34,15 +34,17 @@ func (v *View) newWalkFinder() (f walkFinder, moves []string) {
 
 // searchWork estimates what a search of the whole chain costs, in the units of an allowance.
 func (v *View) searchWork() int {
-	const perChoice = 20
+	const perEntry, perChoice = 60, 20
 	m := v.chain.Matrix()
-	return perChoice * len(m.Blocks().Entries) * m.States() * m.States()
+	return len(m.Blocks().Entries) * (perEntry + perChoice*m.States()*m.States())
 }
 
 // find returns walks to an answer's targets, the likeliest first, as far as the allowance goes.
 // If that does not cover a whole search, it looks for a few targets only, which is over sooner.
 func (f walkFinder) find(ctx context.Context, a answer, output int, allowed allowance) (map[graph.NodeID]walk, error) {
-	const few, worthwhile = 3, 0.01
+	const perPosition, worthwhile = 25, 0.01
+	m := f.chain.Matrix()
+	few := max(allowed.work/(perPosition*m.Blocks().Rows()*m.States()), 1)
 	var all *explain.Walks
 	var err error
 	if f.searchWork() <= allowed.work {

@@ -47,6 +47,9 @@ An .html file is an interactive page that works offline, an .svg file a still fo
 			if err != nil {
 				return err
 			}
+			if a.isLog(args[0]) {
+				return a.viewLog(cmd, args[0], &f, kind)
+			}
 			return a.viewGraph(cmd, args[0], &f, kind)
 		},
 	}

@@ -105,7 +105,7 @@ function drawOverlay({ walkers }) {
 function targetRow({ node, p, verdict }, _, [likeliest]) {
 	const meter = html("i", "");
 	meter.style.width = `${(100 * p) / (likeliest.p || 1)}%`;
-	meter.style.background = shadeOf(p)?.fill ?? "";
+	meter.style.background = (shadeOf(p) ?? recording.shades[0]).fill;
 	const button = html("button", "", html("span", "name", nameOf(node)), html("span", `verdict ${verdict ?? ""}`, verdict ?? ""),
 		html("span", "meter", meter), html("span", "chance", decimal(p)));
 	Object.assign(button, { value: node, title: `${recording.nodes[node].id}: ${p}` });
@@ -113,15 +113,18 @@ function targetRow({ node, p, verdict }, _, [likeliest]) {
 }
 
 function omissions({ shares, targets, others }) {
-	const rest = percent(Math.max(shares[0] - targets.reduce((sum, { p }) => sum + p, 0), 0));
-	if (chosen.step === null) {
-		if (others > 0) return `Left out: ${rest} finish at ${counted(others, "other node")}.`;
-		return targets.length > 0 ? "" : "No walker from here finishes.";
-	}
-	const notes = [`${rest} finish at other nodes.`];
-	if (shares[3] > 0) notes.push(`${percent(shares[3])} were spread too thinly to follow, and count as unfinished.`);
-	if (take().short) notes.push(`Only ${counted(take().frames.length - 1, "move")} are recorded; --from records more of a start.`);
-	return notes.join(" ");
+	const total = (some) => some.reduce((sum, { p }) => sum + p, 0);
+	const unlisted = Math.max(shares[0] - total(targets), 0);
+	const undrawn = total(targets.filter(({ node }) => markOf(node) < 0));
+	const stepping = chosen.step !== null;
+	return [
+		!stepping && shares[0] === 0 && "No walker from here finishes.",
+		!stepping && others > 0 && `${percent(unlisted)} finish at ${counted(others, "other node")}.`,
+		stepping && unlisted > 0.001 && `${percent(unlisted)} finish at other nodes.`,
+		undrawn > 0 && `${percent(undrawn)} finish at listed nodes that are not drawn.`,
+		shares[3] > 0 && `${percent(shares[3])} were spread too thinly to follow, and count as unfinished.`,
+		stepping && take().short && `The record ends at ${counted(take().frames.length - 1, "move")}; --from records more of a start.`,
+	].filter(Boolean).join(" ");
 }
 
 function listTargets(now) {

@@ -1,0 +1,85 @@
+package view
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxLogLine is the most bytes in one line of a training log.
+const MaxLogLine = 1 << 16
+
+// A Report is one line of a training log: one validation of one restart. Scores that the task
+// does not have are nil.
+type Report struct {
+	Restart int      `json:"restart"`
+	Updates int      `json:"updates"` // so far, over all restarts; a resumed run counts from 0 again
+	Best    bool     `json:"best"`    // whether the restart has just become the best
+	Loss    *float64 `json:"loss"`
+
+	Validation struct {
+		F1      *float64 `json:"f1"`
+		MRR     *float64 `json:"mrr"`
+		Actions *float64 `json:"actions"` // on the way to a maze's goal
+	} `json:"validation"`
+}
+
+// Curves are the reports of a training run, in order.
+type Curves []Report
+
+// IsLog reports whether a text begins like a training log.
+func IsLog(head []byte) bool {
+	first, _ := readLog(bytes.NewReader(head), "")
+	return len(first) > 0
+}
+
+// ReadLog reads a training log, which has a JSON object on each line. It passes over a last
+// line that was cut short, as by a kill. The name is for errors.
+func ReadLog(r io.Reader, name string) (Curves, error) {
+	curves, err := readLog(r, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(curves) == 0 {
+		return nil, fmt.Errorf("%s has no complete line of a training log", name)
+	}
+	return curves, nil
+}
+
+// readLog also returns the reports before an error.
+func readLog(r io.Reader, name string) (curves Curves, err error) {
+	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, MaxLogLine)
+	var cutShort error
+	number := 1
+	for ; lines.Scan(); number++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		if cutShort != nil {
+			return curves, cutShort
+		}
+		var report Report
+		err := json.Unmarshal(lines.Bytes(), &report)
+		if err == nil && report.Loss == nil && report.Validation == (Report{}).Validation {
+			err = errors.New(`it has neither "loss" nor "validation"`)
+		}
+		if err == nil {
+			curves = append(curves, report)
+			continue
+		}
+		if cutShort = fmt.Errorf("%s:%d: this is not a line of a training log: %w", name, number, err); !errors.Is(err, io.ErrUnexpectedEOF) {
+			return curves, cutShort
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return curves, fmt.Errorf("%s:%d: the line is past the limit of %d bytes for a training log", name, number, MaxLogLine)
+	}
+	return curves, lines.Err()
+}
