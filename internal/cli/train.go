@@ -73,7 +73,7 @@ learned as extra actions for an agent that navigates them, by default in 300 upd
 	flags.DurationVar(&f.opts.Time, "time", 0, "finish within `DURATION`, reading included (default 2m, or no limit with --updates)")
 	flags.IntVar(&f.opts.Updates, "updates", 0, "make at most `N` updates in all; without --time, every run gives the same bytes")
 	flags.Uint64Var(&f.opts.Seed, "seed", 0, "draw random numbers from the seed `S`")
-	flags.IntVar(&f.opts.States, "states", 0, "give the automaton `S` states (default 4, or 8 on plain graphs)")
+	flags.IntVar(&f.opts.States, "states", 0, "give the automaton `S` states (default 4, or 6 on plain graphs)")
 	flags.StringVar(&f.variants, "variants", "", "use variants of `KIND` none or same-label (default same-label if most pairs share a label)")
 	flags.BoolVar(&f.resume, "resume", false, "go on from the model in the output file, if there is one")
 	flags.StringVar(&f.log, "log", "", "write a line of JSON to `FILE` after each validation")

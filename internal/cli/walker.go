@@ -3,7 +3,9 @@ package cli
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,13 +13,17 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/path"
+	"github.com/gfsa-go/gfsa/automaton/pretrained"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/npy"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
-// loadModel reads and validates the model that --model names.
+// loadModel reads and validates the model that --model names: a file, or else a built-in one.
 func (a *app) loadModel(name string) (*automaton.Model, error) {
+	if info, err := os.Stat(name); (err != nil || info.IsDir()) && !strings.ContainsAny(name, `./\`) {
+		return pretrained.Load(name)
+	}
 	if err := a.reads(name); err != nil {
 		return nil, err
 	}
@@ -59,7 +65,7 @@ type walkerFlags struct {
 
 func (f *walkerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.model, "model", "", "walk by the model in `M.npz`")
+	flags.StringVar(&f.model, "model", "", "walk by the model in `M.npz`, or a built-in one: "+strings.Join(pretrained.Names(), ", "))
 	f.path.register(cmd)
 	flags.StringVar(&f.variants, "variants", "", "mix the model's variants by `KIND`: none, same-label, or the weights in W.npy")
 	flags.StringVar(&f.startState, "start-state", "", "start in state `K`, or by the distributions in S.npy")
