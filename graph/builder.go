@@ -48,6 +48,9 @@ func (b *Builder) Grow(nodes, edges int) {
 	nodes, edges = max(nodes, 0), max(edges, 0)
 	g.ids.names, g.types, b.declared = slices.Grow(g.ids.names, nodes), slices.Grow(g.types, nodes), slices.Grow(b.declared, nodes)
 	g.ends = slices.Grow(g.ends, edges)
+	if g.weights != nil {
+		g.weights = slices.Grow(g.weights, edges)
+	}
 	if !g.plain {
 		g.labels, g.places = slices.Grow(g.labels, nodes), slices.Grow(g.places, nodes)
 		g.outs, g.ins = slices.Grow(g.outs, edges), slices.Grow(g.ins, edges)
@@ -61,8 +64,9 @@ func (b *Builder) SetOrigin(o Origin) { b.g.origin = o }
 // may have mentioned it already.
 func (b *Builder) AddNode(node Node) NodeID {
 	n := b.intern(node.ID)
-	if b.declared[n] && b.g.ID(n) != node.ID {
-		n = b.added(b.g.ids.add(b.text.keep(node.ID))) // two spellings, declared as two nodes
+	if b.declared[n] && b.g.ID(n) != node.ID { // two spellings, declared as two nodes
+		b.g.ids.respelled--
+		n = b.added(b.g.ids.add(b.text.keep(node.ID)))
 	}
 	if b.declared[n] {
 		b.fail(fmt.Errorf("two nodes have the id %q", node.ID))
@@ -90,6 +94,15 @@ func (b *Builder) Node(id string) NodeID {
 		b.fail(fmt.Errorf("no node has the id %q", id))
 	}
 	return n
+}
+
+// NumNodes returns the number of nodes so far.
+func (b *Builder) NumNodes() int { return b.g.NumNodes() }
+
+// Respellings returns how often an id or a type was matched to an earlier one that
+// encodes its accents differently.
+func (b *Builder) Respellings() int {
+	return b.g.ids.respelled + b.nodeTypes.respelled + b.edgeTypes.respelled
 }
 
 const untyped = -1
@@ -148,10 +161,14 @@ func (b *Builder) Link(source NodeID, edgeType string, target NodeID) EdgeRef {
 
 // has reports whether the graph is sound so far and holds both nodes.
 func (b *Builder) has(source, target NodeID) bool {
-	if n := b.g.NumNodes(); min(source, target) < 0 || int(max(source, target)) >= n {
-		b.fail(fmt.Errorf("the pair (%d, %d) is outside the graph's %d nodes", source, target, n))
+	if int(max(uint32(source), uint32(target))) >= len(b.declared) {
+		b.failOutside(source, target)
 	}
 	return b.err == nil
+}
+
+func (b *Builder) failOutside(source, target NodeID) {
+	b.fail(fmt.Errorf("the pair (%d, %d) is outside the graph's %d nodes", source, target, b.NumNodes()))
 }
 
 func (b *Builder) add(ends Pair, out, in int32) EdgeRef {
@@ -159,6 +176,9 @@ func (b *Builder) add(ends Pair, out, in int32) EdgeRef {
 	i := len(g.ends)
 	g.ends = append(reserve(g.ends), ends)
 	if out|in != 0 {
+		if g.outs == nil {
+			g.outs = make([]int32, 0, cap(g.ends))
+		}
 		g.outs.store(i, out)
 		g.ins.set(i, in)
 	}
@@ -218,7 +238,7 @@ func (b *Builder) SetRelation(name string, pairs []Pair) {
 		}
 	}
 	pairs = slices.Clone(pairs)
-	slices.SortFunc(pairs, func(p, q Pair) int { return cmp.Or(cmp.Compare(p[0], q[0]), cmp.Compare(p[1], q[1])) })
+	slices.SortFunc(pairs, func(p, q Pair) int { return slices.Compare(p[:], q[:]) })
 	if b.g.relations == nil {
 		b.g.relations = map[string][]Pair{}
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"hash/maphash"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -19,7 +20,8 @@ type nameTable struct {
 	hashed  int
 	seed    maphash.Seed
 
-	composed map[string]int32 // the names that are not in Unicode's form NFC, by that form
+	composed  map[string]int32 // the names whose accents are not composed, by their composed form
+	respelled int              // calls of number that matched another spelling
 }
 
 // find returns the number of a name that is spelled with exactly these bytes.
@@ -73,6 +75,7 @@ func (t *nameTable) number(name string, store *textStore) int32 {
 		return n
 	}
 	if n, ok := t.findEquivalent(name); ok {
+		t.respelled++
 		return n
 	}
 	return t.add(store.keep(name))
@@ -148,11 +151,17 @@ func decimal(name string) (v uint) {
 	return v
 }
 
+// compose joins letters with their accents. Unicode's form NFC also swaps single characters
+// for look-alikes, such as the ohm sign for omega, but those name different things.
 func compose(name string) string {
 	for i := range len(name) {
-		if name[i] >= 0x80 {
-			return norm.NFC.String(name)
+		if name[i] < utf8.RuneSelf {
+			continue
 		}
+		if joined := norm.NFC.String(name); joined != name && utf8.RuneCountInString(joined) != utf8.RuneCountInString(name) {
+			return joined
+		}
+		break
 	}
 	return name
 }

@@ -8,42 +8,44 @@ import (
 	"github.com/gfsa-go/gfsa/internal/parallel"
 )
 
-// A batch is the graphs in one block of a data set, up to the first bad one.
-type batch struct {
+// A graphBatch is the graphs in one block of a data set, up to the first bad one.
+type graphBatch struct {
+	block  []byte
 	graphs []*graph.Graph
+	lines  int // that were read without error
 	notes  notes
 }
 
-func (r *Reader) readDataSet(ctx context.Context, in *input, yield func(*graph.Graph, error) bool) error {
+func (r *Reader) readDataSet(ctx context.Context, in *input, yield func(*graph.Graph) bool) error {
 	var schemas schemaCache
-	decode := func(b block) (out batch, err error) {
-		for text := range strings.Lines(b.text) {
-			if text = strings.TrimRight(text, jsonSpace); text != "" {
-				g, err := decodeJSON(text, r.opts, &schemas, &out.notes)
+	decode := func(block []byte) (graphBatch, error) {
+		batch := graphBatch{block: block}
+		for line := range strings.Lines(view(block)) {
+			// Joining files leaves their byte-order marks between the graphs.
+			if line = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), jsonSpace); line != "" {
+				g, err := decodeJSON(newDocument(ctx, line, r.opts, &schemas, &batch.notes))
 				if err != nil {
-					e := located(err)
-					e.Line = b.line
-					return out, e
+					return batch, err
 				}
-				out.graphs = append(out.graphs, g)
+				batch.graphs = append(batch.graphs, g)
 			}
-			b.line++
+			batch.lines++
 		}
-		return out, nil
+		return batch, nil
 	}
-	for b, err := range parallel.Map(r.opts.Threads, in.blocks(ctx, maxDocumentBytes-1, wholeLines), decode) {
-		r.notes.add(b.notes)
-		for _, g := range b.graphs {
-			if err := ctx.Err(); err != nil {
+	wholeLines := func(text string) int { return strings.LastIndexByte(text, '\n') + 1 }
+	lines := 0
+	for batch, err := range parallel.Map(r.opts.Threads, in.blocks(ctx, wholeLines, maxDocumentBytes, errDocumentSize), decode) {
+		r.notes.add(&batch.notes)
+		for _, g := range batch.graphs {
+			if err := ctx.Err(); err != nil || !yield(g) {
 				return err
 			}
-			if !yield(g, nil) {
-				return nil
-			}
 		}
-		if err != nil {
-			return err
+		if lines += batch.lines; err != nil {
+			return belowLine(lines, err)
 		}
+		in.recycle(batch.block)
 	}
 	return nil
 }

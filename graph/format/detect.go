@@ -1,50 +1,70 @@
 package format
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gfsa-go/gfsa/graph/maze"
 )
 
-// detect tells a file's format.
-func detect(in *input, name string) Format {
+// detect tells a file's format from its name and its first lines.
+func detect(in *input, name string) (Format, error) {
 	f, _ := byExtension(name)
-	head := strings.TrimLeft(in.head(), jsonSpace)
-	first, _, _ := strings.Cut(strings.ToLower(head[:min(len(head), 200)]), "\n")
+	head := trimJSONSpace(in.head())
+	start := strings.ToLower(head[:min(len(head), 64)])
 	begins := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(first, p) })
+		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(start, p) })
 	}
 	switch {
-	case f == JSON || f == "" && begins("{"):
+	case f == JSON || f == "" && beginsJSON(head):
 		if hasJSONLines(in) {
-			return JSONL
+			return JSONL, nil
 		}
-		return JSON
-	case begins("%%matrixmarket"):
-		return MatrixMarket
+		return JSON, nil
+	case begins("%%matrixmarket", "%matrixmarket"):
+		return MatrixMarket, nil
+	case begins("pk\x03\x04"):
+		return "", errForeign("a zip archive or a workbook")
 	case f != "":
-		return f
+		return f, nil
 	case begins("<?xml", "<graphml", "<!"):
-		return GraphML
-	case begins("digraph", "strict ", "//", "/*") || begins("graph") && strings.Contains(first, "{"):
-		return DOT
-	case maze.Recognise(in.head()):
-		return Maze
+		return GraphML, nil
+	case beginsDOT(head):
+		return DOT, nil
+	case begins("*vertices", "*network"):
+		return "", errForeign("a Pajek file")
+	case begins("graph [", "graph\n[") || strings.EqualFold(filepath.Ext(name), ".gml"):
+		return "", errForeign("a GML file")
 	}
-	return EdgeList
+	return EdgeList, nil
+}
+
+func errForeign(kind string) error {
+	return fmt.Errorf("this is %s, which cannot be read: save the graph as one of %v", kind, Formats())
+}
+
+// beginsJSON tells JSON from a table whose first id is in brackets.
+func beginsJSON(head string) bool {
+	c := cursor{text: head}
+	if c.accept("[") {
+		return c.peek() == '{' || c.peek() == '['
+	}
+	return c.accept("{") && strings.IndexByte("\"'}\x00", c.peek()) >= 0
 }
 
 // hasJSONLines reports whether one object ends on the first line and another follows it.
 func hasJSONLines(in *input) bool {
-	start := len(in.buf) - len(strings.TrimLeft(in.head(), jsonSpace))
+	start := len(in.buf) - len(trimJSONSpace(in.head()))
 	end := start
 	for {
 		if i := strings.IndexByte(in.head()[end:], '\n'); i >= 0 {
 			end += i
 			break
 		}
-		if end = len(in.buf); end >= maxDocumentBytes-1 || !in.fill() {
+		if end = len(in.buf); end >= 4*blockSize {
+			in.expectAll()
+		}
+		if max(end, in.size) >= maxDocumentBytes && end >= freeExpansion || !in.fill() {
 			return false
 		}
 	}
@@ -52,7 +72,5 @@ func hasJSONLines(in *input) bool {
 		return false
 	}
 	in.fill()
-	return strings.HasPrefix(strings.TrimLeft(in.head()[end:], jsonSpace), "{")
+	return strings.HasPrefix(trimJSONSpace(in.head()[end:]), "{")
 }
-
-const jsonSpace = " \t\r\n"

@@ -3,177 +3,255 @@ package format
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/graph/formats/dot"
-	"gonum.org/v1/gonum/graph/formats/dot/ast"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
+// A dotReader applies the statements of a DOT document to a draft.
 type dotReader struct {
 	*draft
-	strict bool
-	nodeAt map[string]int
-	edgeAt map[[2]string]int // of a strict graph
-	err    error
+	s        dotScanner
+	arrow    string
+	strict   map[[2]int32]int // the edge between two nodes, if the graph allows only one
+	operands []operand        // of the statements being read, as a stack
+	spent    int              // memberships and edges so far
 }
 
-func decodeDOT(text string, opts Options, notes *notes) (*graph.Graph, error) {
-	if len(text) > maxDOTBytes {
-		return nil, fmt.Errorf("the file is over the limit of %d MiB for DOT", maxDOTBytes>>20)
-	}
-	file, err := dot.ParseString(text + "\n") // a last comment needs its line end
-	if err != nil {
-		return nil, fmt.Errorf("invalid DOT: %w", err)
-	}
-	if len(file.Graphs) != 1 {
-		return nil, errors.New("the file holds several graphs: save each in its own file")
-	}
-	top := file.Graphs[0]
-	r := dotReader{draft: newDraft(text, opts), strict: top.Strict, nodeAt: map[string]int{}, edgeAt: map[[2]string]int{}}
-	r.undirected = !top.Directed
-	if r.walk(top.Stmts, record{}, record{}, 0); r.err != nil {
-		return nil, r.err
-	}
-	g, err := r.build(opts, notes)
-	if err != nil {
-		return nil, located(err).Err // the syntax tree has no positions
-	}
-	return g, nil
+// A subgraph keeps what it must remember in case it is opened again.
+type subgraph struct {
+	members    map[int32]bool
+	node, edge record // the defaults that it sets itself
+	named      map[string]*subgraph
 }
 
-// walk applies statements under the given defaults, and returns the nodes that they name.
-func (r *dotReader) walk(stmts []ast.Stmt, node, edge record, depth int) (members []string) {
-	if depth > maxNesting {
-		r.err = fmt.Errorf("subgraphs are nested past the limit of %d", maxNesting)
-		return nil
+// A scope is a subgraph, or the whole graph, while it is open.
+type scope struct {
+	*subgraph
+	parent                     *scope
+	depth                      int
+	nodeDefaults, edgeDefaults record
+}
+
+// An operand is a node, or else a subgraph, in a statement.
+type operand struct {
+	node   int32
+	group  *subgraph
+	offset int
+	arrow  bool // comes before it, and not a comma
+}
+
+func decodeDOT(doc *document) (*graph.Graph, error) {
+	if err := checkUTF8(doc.text); err != nil {
+		return nil, err
 	}
-	named := map[string]bool{}
-	vertex := func(v ast.Vertex) (ids []string) {
-		if sub, ok := v.(*ast.Subgraph); ok {
-			ids = r.walk(sub.Stmts, node, edge, depth+1)
+	r := dotReader{draft: newDraft(doc), s: dotScanner{cursor{text: doc.text}}, arrow: "--"}
+	strict, directed := r.s.opening()
+	if r.undirected = !directed; directed {
+		r.arrow = "->"
+	}
+	if strict {
+		r.strict = map[[2]int32]int{}
+	}
+	r.readBody(&scope{subgraph: new(subgraph)})
+	if r.s.look(); r.s.pos < len(r.text) {
+		r.s.failAt(r.s.pos, errors.New("more text follows the graph: save each graph in its own file"))
+	}
+	if r.s.err != nil {
+		return nil, r.s.err
+	}
+	return r.graph()
+}
+
+// readBody reads statements up to a closing brace.
+func (r *dotReader) readBody(in *scope) {
+	for s := &r.s; s.err == nil && !s.symbol('}'); s.failAt(s.pos, r.step()) {
+		switch {
+		case s.pos == len(s.text):
+			s.expected("}")
+		case s.symbol(';'):
+		case s.keyword("node"):
+			r.readList(func(key, value string) { setDOT(&r.nodes, &in.node, key, value) })
+			in.nodeDefaults.overlay(&in.node)
+		case s.keyword("edge"):
+			r.readList(func(key, value string) { setDOT(&r.edges, &in.edge, key, value) })
+			in.edgeDefaults.overlay(&in.edge)
+		case s.keyword("graph"):
+			r.readList(func(key, value string) { r.setGraph(in, key, value) })
+		default:
+			r.readStatement(in)
+		}
+	}
+}
+
+// readList reads any lists of attributes in square brackets.
+func (r *dotReader) readList(set func(key, value string)) {
+	for s := &r.s; s.symbol('['); {
+		for s.err == nil && !s.symbol(']') {
+			key := s.id("an attribute or ]")
+			if !s.symbol('=') {
+				s.expected("=")
+			}
+			set(key, s.id("a value"))
+			if !s.symbol(',') {
+				s.symbol(';')
+			}
+		}
+	}
+}
+
+func setDOT(v *vocabulary, r *record, key, value string) {
+	if key == "label" { // in which Graphviz gives backslashes a meaning
+		if value == `\N` {
+			value = ""
+		}
+		value = strings.ReplaceAll(value, `\\`, `\`)
+	}
+	v.set(r, v.find(key), value)
+}
+
+func (r *dotReader) setGraph(in *scope, key, value string) {
+	if in.parent == nil {
+		r.s.failAt(r.s.pos, r.setAttribute(key, value))
+	}
+}
+
+// readStatement reads nodes, subgraphs and the edges between them, or key=value.
+func (r *dotReader) readStatement(in *scope) {
+	s, base, hasEdges := &r.s, len(r.operands), false
+	defer func() { r.operands = r.operands[:base] }()
+	for arrow := true; s.err == nil; hasEdges = hasEdges || arrow {
+		s.look()
+		o := operand{offset: s.pos, arrow: arrow}
+		if s.keyword("subgraph") || s.look() == '{' {
+			o.group = r.readSubgraph(in)
+		} else if id := s.id("a node"); len(r.operands) == base && s.symbol('=') {
+			r.setGraph(in, id, s.id("a value"))
+			return
 		} else {
-			ids = []string{unquoteDOT(v.(*ast.Node).ID)}
+			o.node = r.addMember(in, id, o.offset)
 		}
-		for _, id := range ids {
-			if _, ok := r.nodeAt[id]; !ok {
-				r.nodeAt[id], node.values[roleID] = len(r.nodes.records), id
-				r.nodes.records = append(r.nodes.records, node)
-			}
-			if !named[id] {
-				named[id], members = true, append(members, id)
-			}
+		for s.symbol(':') {
+			s.id("a port")
 		}
-		return ids
-	}
-	header := func(attrs ...*ast.Attr) {
-		for _, a := range attrs {
-			if depth == 0 && r.err == nil {
-				r.err = r.setText(unquoteDOT(a.Key), unquoteDOT(a.Val))
-			}
+		r.operands = append(r.operands, o)
+		if arrow = s.accept(r.arrow); !arrow && !s.symbol(',') {
+			break
 		}
 	}
-	for _, stmt := range stmts {
-		switch s := stmt.(type) {
-		case *ast.Subgraph:
-			vertex(s)
-		case *ast.Attr:
-			header(s)
-		case *ast.NodeStmt:
-			n := r.nodeAt[vertex(s.Node)[0]]
-			r.nodes.setDOT(&r.nodes.records[n], s.Attrs)
-		case *ast.EdgeStmt:
-			for sources, to := vertex(s.From), s.To; to != nil; to = to.To {
-				targets := vertex(to.Vertex)
-				r.join(sources, targets, edge, s.Attrs)
-				sources = targets
-			}
-		case *ast.AttrStmt:
-			switch s.Kind {
-			case ast.NodeKind:
-				r.nodes.setDOT(&node, s.Attrs)
-			case ast.EdgeKind:
-				r.edges.setDOT(&edge, s.Attrs)
-			default:
-				header(s.Attrs...)
-			}
-		}
+	if rest := s.rest(); strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "->") {
+		s.failAt(s.pos, errors.New("invalid DOT: a digraph's edges are written ->, and a graph's --"))
 	}
-	return members
-}
-
-func (r *dotReader) join(sources, targets []string, edge record, attrs []*ast.Attr) {
-	if limit := max(len(r.text), 1<<18); len(r.edges.records)+len(sources)*len(targets) > limit {
-		r.err = fmt.Errorf("subgraphs multiply out past the limit of %d edges", limit)
+	var own record
+	words := &r.nodes
+	if hasEdges {
+		words = &r.edges
+	}
+	r.readList(func(key, value string) { setDOT(words, &own, key, value) })
+	if hasEdges {
+		r.joinAll(r.operands[base:], &in.edgeDefaults, &own)
 		return
 	}
-	edge.ranks[roleSource], edge.ranks[roleTarget] = lowestRank, lowestRank
-	for _, source := range sources {
-		for _, target := range targets {
-			key := [2]string{source, target}
-			if copy(edge.values[:], key[:]); r.undirected {
-				slices.Sort(key[:])
-			}
-			i, known := r.edgeAt[key]
-			if !known {
-				i, r.edges.records = len(r.edges.records), append(r.edges.records, edge)
-			}
-			if r.strict {
-				r.edgeAt[key] = i
-			}
-			r.edges.setDOT(&r.edges.records[i], attrs)
+	for _, o := range r.operands[base:] {
+		if o.group == nil {
+			r.nodeList[o.node].overlay(&own)
 		}
 	}
 }
 
-func (c *collection) setDOT(r *record, attrs []*ast.Attr) {
-	for _, a := range attrs {
-		if a.Val != `"\N"` { // Graphviz's way to say that there is no label
-			c.set(r, unquoteDOT(a.Key), unquoteDOT(a.Val))
-		}
+// addMember returns a node, and puts it in every open subgraph.
+func (r *dotReader) addMember(in *scope, id string, offset int) int32 {
+	n, isNew := r.mention(id, offset)
+	if isNew {
+		r.nodeList[n].declared = true
+		r.nodeList[n].overlay(&in.nodeDefaults)
+	}
+	for ; in.parent != nil && !in.members[n]; in = in.parent {
+		in.members[n] = true
+		r.spend(1, offset)
+	}
+	return n
+}
+
+// spend counts memberships and edges, which a short text can multiply.
+func (r *dotReader) spend(n, offset int) {
+	if r.spent += n; r.spent > maxImplied+r.s.pos {
+		r.s.failAt(offset, fmt.Errorf("subgraphs multiply out past the limit of %d members and edges: list the edges one by one", maxImplied))
 	}
 }
 
-func unquoteDOT(id string) string {
-	if id[0] != '"' && id[0] != '<' {
-		return id
+func (r *dotReader) readSubgraph(in *scope) *subgraph {
+	s, name := &r.s, ""
+	if s.look() != '{' {
+		name = s.id("the subgraph's name")
 	}
-	if id = id[1 : len(id)-1]; strings.Contains(id, `\`) {
-		return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(id)
+	group := in.named[name]
+	if group == nil {
+		group = &subgraph{members: map[int32]bool{}}
 	}
-	return id
+	if name != "" {
+		if in.named == nil {
+			in.named = map[string]*subgraph{}
+		}
+		in.named[name] = group
+	}
+	if !s.symbol('{') {
+		s.expected("{")
+	}
+	if in.depth == maxNesting {
+		s.failAt(s.pos, fmt.Errorf("subgraphs are nested past the limit of %d", maxNesting))
+	}
+	inner := scope{group, in, in.depth + 1, in.nodeDefaults, in.edgeDefaults}
+	inner.nodeDefaults.overlay(&group.node)
+	inner.edgeDefaults.overlay(&group.edge)
+	r.readBody(&inner)
+	return group
 }
 
-func appendDOT(dst []byte, g *graph.Graph) ([]byte, error) {
-	// A continuation keeps a backslash apart from a line break that follows it.
-	escape := strings.NewReplacer("\\\n", "\\\\\\\n\n", `\`, `\\`, `"`, `\"`).Replace
-	list := func(properties []property) {
-		dst = append(dst, " ["...)
-		for _, p := range properties {
-			dst = fmt.Appendf(dst, ` %s="%s"`, p.name, escape(p.value))
+// joinAll adds an edge from each node before an arrow to each node after it.
+func (r *dotReader) joinAll(operands []operand, defaults, own *record) {
+	edge := *defaults
+	edge.overlay(own)
+	var buffers [2][4]int32
+	sources, targets := buffers[0][:0], buffers[1][:0]
+	for i, o := range operands {
+		if o.group == nil {
+			targets = append(targets, o.node)
+		} else if r.spend(len(o.group.members), o.offset); r.s.err == nil {
+			targets = append(targets, slices.Sorted(maps.Keys(o.group.members))...)
 		}
-		dst = append(dst, "];\n"...)
-	}
-	directed, keyword, arrow := hasDirectedEdge(g), "graph", "--"
-	if directed {
-		keyword, arrow = "digraph", "->"
-	}
-	dst = append(dst, keyword+" {\ngraph"...)
-	list(graphProperties(g))
-	for n := range graph.NodeID(g.NumNodes()) {
-		dst = fmt.Appendf(dst, `"%s"`, escape(g.ID(n)))
-		list(nodeProperties(nil, g, n))
-	}
-	for i := range g.NumEdges() {
-		e := g.Edge(i)
-		dst = fmt.Appendf(dst, `"%s" %s "%s"`, escape(g.ID(e.Source)), arrow, escape(g.ID(e.Target)))
-		properties := edgeProperties(nil, g, e)
-		if directed && e.Undirected {
-			properties = append(properties, property{"directed", "false", textKind}, property{"dir", "none", textKind})
+		if i+1 < len(operands) && !operands[i+1].arrow {
+			continue
 		}
-		list(properties)
+		if r.spend(len(sources)*len(targets), o.offset); r.s.err != nil {
+			return
+		}
+		for _, source := range sources {
+			for _, target := range targets {
+				r.join([2]int32{source, target}, &edge, own, o.offset)
+			}
+		}
+		sources, targets = targets, sources[:0]
 	}
-	return append(dst, "}\n"...), nil
+}
+
+// join adds an edge. In a strict graph, a repeat only adds its own attributes to the first.
+func (r *dotReader) join(ends [2]int32, edge, own *record, offset int) {
+	if r.strict != nil {
+		key := ends
+		if r.undirected {
+			slices.Sort(key[:])
+		}
+		if i, known := r.strict[key]; known {
+			merged := *r.edgeList[i].record
+			if merged.overlay(own); merged != *r.edgeList[i].record {
+				r.edgeList[i].record = r.edgeStore.keep(&merged)
+			}
+			return
+		}
+		r.strict[key] = len(r.edgeList)
+	}
+	r.link(ends, *edge, offset)
 }

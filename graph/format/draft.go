@@ -1,237 +1,102 @@
 package format
 
 import (
-	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// A role is what an attribute of a node or edge means to us.
-type role uint8
-
-const (
-	roleID role = iota
-	roleNodeType
-	roleLabel
-	roleLine
-	roleCol
-	nodeRoles
-)
-
-const (
-	roleSource role = iota
-	roleTarget
-	roleEdgeType
-	roleWeight
-	roleOut
-	roleIn
-	roleDirected
-	edgeRoles
-)
-
-// An attribute is a name that fills a role. Earlier ones in a list take precedence.
-type attribute struct {
-	name   string
-	role   role
-	chosen bool // by the user, so some element must have it
-}
-
-func attributes(r role, chosen string, defaults ...string) (list []attribute) {
-	switch chosen {
-	case None:
-	case "":
-		for _, name := range defaults {
-			list = append(list, attribute{name, r, false})
-		}
-	default:
-		list = append(list, attribute{chosen, r, true})
-	}
-	return list
-}
-
-// A record holds the attributes of one node or edge that have a role.
-type record struct {
-	values [edgeRoles]string
-	ranks  [edgeRoles]uint8 // 1 + the position of the attribute that gave each value
-	offset int              // in the document
-}
-
-const lowestRank = math.MaxUint8
-
-func (r *record) has(role role) bool { return r.ranks[role] > 0 }
-
-// A collection is the nodes or the edges of a draft.
-type collection struct {
-	attributes []attribute
-	seen       uint32 // a bit for each attribute
-	records    []record
-}
-
-// add appends a record, which stays in place until the next call.
-func (c *collection) add(offset int) *record {
-	c.records = append(c.records, record{offset: offset})
-	return &c.records[len(c.records)-1]
-}
-
-func (c *collection) set(r *record, name, value string) {
-	for i, a := range c.attributes {
-		if a.name != name {
-			continue
-		}
-		c.seen |= 1 << i
-		if rank := uint8(i + 1); !r.has(a.role) || rank <= r.ranks[a.role] {
-			r.values[a.role], r.ranks[a.role] = value, rank
-		}
-	}
-}
-
-func (c *collection) checkChosen(noun string) error {
-	for i, a := range c.attributes {
-		if a.chosen && c.seen&(1<<i) == 0 && len(c.records) > 0 {
-			return fmt.Errorf("no %s has the attribute %q", noun, a.name)
-		}
-	}
-	return nil
-}
-
-// A draft is a graph as a JSON, GraphML or DOT document states it: in any order, and
-// not yet checked.
+// A draft holds the nodes and edges of a GraphML or DOT document until its end, because
+// those formats may describe a node, or give the schema, after they have used it.
 type draft struct {
-	text         string
-	origin       graph.Origin
-	schema       *graph.Schema
-	relations    []relation
-	nodes, edges collection
-	undirected   bool // unless an edge says otherwise
-	closed       bool // edges may only name declared nodes
+	*document
+	positions map[string]int32 // in nodeList
+	nodeList  []*draftNode     // in order of first appearance
+	edgeList  []draftEdge
+
+	nodeStore slab[draftNode]
+	edgeStore slab[record]
 }
 
-type relation struct {
-	name  string
-	pairs []graph.Pair
+type draftNode struct {
+	record
+	offset   int
+	declared bool
 }
 
-func newDraft(text string, opts Options) *draft {
-	d := &draft{text: text}
-	d.nodes.attributes = slices.Concat(
-		attributes(roleNodeType, opts.NodeType, "type", "labelV"),
-		attributes(roleLabel, opts.Label, "label"),
-		[]attribute{{name: "line", role: roleLine}, {name: "col", role: roleCol}})
-	d.edges.attributes = slices.Concat(
-		attributes(roleSource, opts.Source),
-		attributes(roleTarget, opts.Target),
-		attributes(roleEdgeType, opts.EdgeType, "relation", "type", "labelE"),
-		attributes(roleWeight, opts.Weight, "weight"),
-		[]attribute{{name: "out", role: roleOut}, {name: "in", role: roleIn}, {name: "directed", role: roleDirected}})
-	return d
+type draftEdge struct {
+	*record // shared by a run of edges with the same attributes
+	ends    [2]int32
+	offset  int
 }
 
-// build checks the draft and returns its graph.
-func (d *draft) build(opts Options, notes *notes) (*graph.Graph, error) {
-	if err := cmp.Or(d.nodes.checkChosen("node"), d.edges.checkChosen("edge")); err != nil {
-		return nil, err
+func newDraft(doc *document) *draft { return &draft{document: doc, positions: map[string]int32{}} }
+
+// mention returns the position of a node, and whether it is new.
+func (d *draft) mention(id string, offset int) (n int32, isNew bool) {
+	n, known := d.positions[id]
+	if !known {
+		node := draftNode{offset: offset}
+		node.values[roleID] = id
+		n = int32(len(d.nodeList))
+		d.positions[id], d.nodeList = n, append(d.nodeList, d.nodeStore.keep(&node))
 	}
-	b := graph.NewBuilder(d.schema)
-	b.Grow(len(d.nodes.records), len(d.edges.records))
-	b.SetOrigin(d.origin)
-	for i := range d.nodes.records {
-		r := &d.nodes.records[i]
-		b.AddNode(graph.Node{
-			ID: r.values[roleID], Type: r.values[roleNodeType], Label: r.values[roleLabel],
-			Line: placeNumber(r.values[roleLine]), Col: placeNumber(r.values[roleCol]),
-		})
-		if err := b.Err(); err != nil {
-			return nil, errorAt(d.text, r.offset, err)
+	return n, !known
+}
+
+// link adds an edge. A source or target in its attributes overrides the ends given.
+func (d *draft) link(ends [2]int32, r record, offset int) {
+	for _, end := range [...]role{roleSource, roleTarget} {
+		if r.has(end) {
+			ends[end], _ = d.mention(r.values[end], offset)
+			r.values[end], r.ranks[end] = "", 0
 		}
 	}
-	for i := range d.edges.records {
-		r := &d.edges.records[i]
-		if err := d.addEdge(b, r); err != nil {
-			return nil, errorAt(d.text, r.offset, err)
-		}
-	}
-	for _, r := range d.relations {
-		b.SetRelation(r.name, r.pairs)
-	}
-	return finish(b, opts, notes)
-}
-
-func finish(b *graph.Builder, opts Options, n *notes) (*graph.Graph, error) {
-	if opts.Undirected {
-		merged, averaged := b.MakeUndirected()
-		n.add(notes{merged: merged, averaged: averaged})
-	}
-	return b.Build()
-}
-
-// setText takes a graph attribute from a format that has only text.
-func (d *draft) setText(key, value string) error {
-	if key == "schema" && strings.HasPrefix(value, "[") || key == "relations" && strings.HasPrefix(value, "{") {
-		return d.setStructure(key, value, new(schemaCache))
-	}
-	d.setOrigin(key, value)
-	return nil
-}
-
-// placeNumber reads a line or column. Other tools use those attribute names for other
-// things, so anything but a whole number is left out.
-func placeNumber(text string) int {
-	if text == "" {
-		return 0
-	}
-	n, err := strconv.ParseUint(text, 10, 31)
-	if err != nil {
-		return 0
-	}
-	return int(n)
-}
-
-func (d *draft) addEdge(b *graph.Builder, r *record) error {
-	var ends graph.Pair
-	for end, name := range [...]string{roleSource: "source", roleTarget: "target"} {
-		if !r.has(role(end)) {
-			return fmt.Errorf("the edge has no %s", name)
-		}
-		ends[end] = b.Node(r.values[end])
-		if d.closed && int(ends[end]) >= len(d.nodes.records) {
-			return fmt.Errorf("the edge's %s is %q, but no node has that id", name, r.values[end])
-		}
-	}
-	var edge graph.EdgeRef
-	if d.schema != nil {
-		if !r.has(roleOut) || !r.has(roleIn) {
-			return fmt.Errorf("the edge needs both %q and %q, because the graph has a schema", "out", "in")
-		}
-		edge = b.Connect(ends[0], r.values[roleOut], ends[1], r.values[roleIn])
+	edge, n := draftEdge{ends: ends, offset: offset}, len(d.edgeList)
+	if n > 0 && *d.edgeList[n-1].record == r {
+		edge.record = d.edgeList[n-1].record
 	} else {
-		edge = b.Link(ends[0], r.values[roleEdgeType], ends[1])
-		if directed := r.values[roleDirected]; directed == "false" || d.undirected && directed != "true" {
-			edge.Undirected()
-		}
+		edge.record = d.edgeStore.keep(&r)
 	}
-	if r.has(roleWeight) {
-		w, err := parseWeight(r.values[roleWeight])
-		if err != nil {
-			return err
-		}
-		edge.Weight(w)
+	if n == cap(d.edgeList) {
+		d.edgeList = slices.Grow(d.edgeList, n) // append alone would grow it by a quarter
 	}
-	return b.Err()
+	d.edgeList = append(d.edgeList, edge)
 }
 
-// parseWeight reads a weight, which is 1 if the text is blank.
-func parseWeight(text string) (float64, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return 1, nil
+// graph checks the draft and returns its graph.
+func (d *draft) graph() (*graph.Graph, error) {
+	d.b = graph.NewBuilder(d.schema)
+	d.b.Grow(len(d.nodeList), len(d.edgeList))
+	ids, declared := make([]graph.NodeID, len(d.nodeList)), 0
+	for i, node := range d.nodeList {
+		var err error
+		if node.declared {
+			ids[i], err = d.addNode(&node.record)
+			declared++
+		} else {
+			ids[i] = d.b.Node(node.values[roleID])
+			err = d.b.Err()
+		}
+		if err != nil {
+			return nil, errorAt(d.text, node.offset, err)
+		}
 	}
-	w, err := strconv.ParseFloat(text, 64)
-	if err != nil && !math.IsInf(w, 0) {
-		return 0, fmt.Errorf("the weight %.40q is not a number such as 1234.5", text)
+	for _, e := range d.edgeList {
+		if err := d.addEdge(graph.Pair{ids[e.ends[0]], ids[e.ends[1]]}, e.record); err != nil {
+			return nil, errorAt(d.text, e.offset, err)
+		}
 	}
-	return w, nil
+	return d.build(declared)
+}
+
+// A slab allocates many values at a time, and never moves them.
+type slab[T any] struct{ chunk []T }
+
+func (s *slab[T]) keep(value *T) *T {
+	if len(s.chunk) == cap(s.chunk) {
+		s.chunk = make([]T, 0, min(2*cap(s.chunk)+8, 1024))
+	}
+	s.chunk = append(s.chunk, *value)
+	return &s.chunk[len(s.chunk)-1]
 }

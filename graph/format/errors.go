@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // An Error says where in a file something is wrong.
@@ -43,6 +44,28 @@ func located(err error) *Error {
 	}
 	return &Error{Err: err}
 }
+
+// belowLine moves err down past so many lines. One with no place goes on the next line.
+func belowLine(lines int, err error) error {
+	e := located(err)
+	e.Line = lines + max(e.Line, 1)
+	return e
+}
+
+// checkUTF8 places an error at the first byte of text that is not UTF-8.
+func checkUTF8(text string) error {
+	if utf8.ValidString(text) {
+		return nil
+	}
+	for i, c := range text {
+		if c == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return errorAt(text, i, errNotUTF8)
+		}
+	}
+	return nil
+}
+
+var errNotUTF8 = errors.New("this is not UTF-8 text: save the file as UTF-8")
 
 // inFile adds a file's name to err, which may be nil.
 func inFile(name string, err error) error {

@@ -44,7 +44,7 @@ func named(name string) Format {
 		return JSONL
 	case "gv":
 		return DOT
-	case "edges":
+	case "edges", "el":
 		return EdgeList
 	}
 	if slices.Contains(Formats(), Format(name)) {
@@ -67,14 +67,21 @@ type Options struct {
 	// edges of one type that mirror each other become one; see [Reader.Notes].
 	Undirected bool
 
-	// Each of these names the attribute or column that holds a property of a plain graph.
-	// A column may also be given by its number, from 1, and [None] ignores the property.
+	// Each of these names the attribute or column that holds a property of a plain graph, in
+	// any letter case. A column may also be given by its number, from 1, and an attribute
+	// inside a JSON object by a dotted name, such as "data.cost". [None] ignores the property.
+	//
+	// A table describes both ends of an edge, so there NodeType and Label name two columns:
+	// "3,4", or "kind" for the columns source_kind and target_kind.
 	NodeType string // by default "type" or "labelV"
 	EdgeType string // by default "relation", "type" or "labelE"
 	Weight   string // by default "weight"
 	Label    string // by default "label"
 	Source   string // by default "source"
 	Target   string // by default "target"
+	Graph    string // by default "graph": the column that splits a table into a data set
+
+	Header Header // by default, told from the table's first rows
 
 	Threads int // by default, every core
 }
@@ -82,13 +89,38 @@ type Options struct {
 // None, as the name of an attribute or column in [Options], means that there is none.
 const None = "none"
 
+// A Header says whether a table's first row names its columns. The empty one stands for
+// "work it out".
+type Header string
+
+// The answers that settle whether a table has a header.
+const (
+	WithHeader Header = "yes"
+	NoHeader   Header = "no"
+)
+
+// checked returns the options with their format under its usual name.
+func (o Options) checked() (_ Options, err error) {
+	switch {
+	case o.Header != "" && o.Header != WithHeader && o.Header != NoHeader:
+		return o, fmt.Errorf("the header option is %q, but must be %q or %q", o.Header, WithHeader, NoHeader)
+	case o.Source == None || o.Target == None:
+		return o, fmt.Errorf("every edge has a source and a target, so those options cannot be %q", None)
+	}
+	o.Format, err = Parse(string(o.Format))
+	return o, err
+}
+
 // Limits on input. Past one of them, a reader returns an error that names it.
 const (
-	maxDocumentBytes = 2 << 30 // of a graph that is parsed whole: JSON or GraphML
-	maxDOTBytes      = 8 << 20 // its parser recurses along a chain of edges
-	maxLineBytes     = 1 << 20 // of a row in a table
-	maxNesting       = 200     // of XML elements and DOT subgraphs
-	maxMatrixSize    = 1 << 22 // rows of a Matrix Market file
+	maxDocumentBytes = 1<<31 - 1 // of a graph that is parsed whole: JSON, GraphML or DOT
+	maxRowBytes      = 1 << 20   // in a table
+	maxNesting       = 200       // of XML elements and DOT subgraphs
+	maxJSONNesting   = 10_000
+
+	// maxImplied bounds what a file may call for without spelling it out: the empty rows of
+	// a matrix, JSON nodes with no id or name, and the edges between DOT subgraphs.
+	maxImplied = 1 << 20
 
 	// Gzipped input may grow to freeExpansion bytes, or by a factor of maxExpansion.
 	freeExpansion = 32 << 20

@@ -2,184 +2,190 @@ package format
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// An element is an open XML element, with the node or edge that it stands for.
-type element struct {
-	xml.StartElement
-	owner    *collection
-	record   int
-	directed string // the default for edges inside it
-}
-
-func (e *element) attr(name string) (string, bool) {
-	for _, a := range e.Attr {
-		if a.Name.Local == name {
-			return a.Value, true
-		}
-	}
-	return "", false
-}
-
+// A graphMLReader flattens the nested graphs of a GraphML document into a draft.
 type graphMLReader struct {
 	*draft
-	open     []element
-	keys     map[string]string // attribute names by key id
-	defaults map[*collection]*record
-	graphs   int
+	s      xmlScanner
+	open   []element // beneath them is one that stands for the document
+	keys   map[string]*graphMLKey
+	graphs int
+
+	nodeDefaults, edgeDefaults record
+	openEdges                  []record
 }
 
-func decodeGraphML(text string, opts Options, notes *notes) (*graph.Graph, error) {
-	r := graphMLReader{draft: newDraft(text, opts), open: make([]element, 1), keys: map[string]string{}}
-	r.defaults = map[*collection]*record{&r.nodes: {}, &r.edges: {}}
-	dec := xml.NewDecoder(strings.NewReader(text))
-	// Byte-order marks are dealt with, and the decoder refuses what is still not UTF-8.
-	dec.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	var content []byte
-	for {
-		offset := int(dec.InputOffset())
-		token, err := dec.Token()
-		switch t := token.(type) {
-		case xml.StartElement:
-			content, err = content[:0], r.start(element{StartElement: t}, offset)
-		case xml.CharData:
-			content = append(content, t...)
-		case xml.EndElement:
-			err = r.end(string(content))
-		}
-		if err == io.EOF && r.graphs > 0 {
-			return r.build(opts, notes)
-		} else if err == io.EOF {
-			return nil, errEmpty
-		} else if err != nil {
-			return nil, errorAt(text, offset, err)
-		}
-	}
+// A graphMLKey declares an attribute.
+type graphMLKey struct {
+	name, domain string
+	node, edge   match
 }
 
-func (r *graphMLReader) start(e element, offset int) error {
-	parent := r.open[len(r.open)-1]
-	e.directed = parent.directed
-	begin := func(c *collection, names ...string) *record {
-		e.owner, e.record = c, len(c.records)
-		rec := c.add(offset)
-		*rec = *r.defaults[c]
-		rec.offset = offset
-		for role, name := range names {
-			if value, ok := e.attr(name); ok {
-				rec.values[role], rec.ranks[role] = value, lowestRank
-			}
-		}
-		return rec
+// An element is an open XML element.
+type element struct {
+	tag      string
+	kind     string // the tag without its prefix, where it has GraphML's meaning
+	offset   int
+	directed string      // the default for edges inside it
+	node     *draftNode  // that it is, or is part of
+	key      *graphMLKey // of a key, default or data element
+	verbatim bool        // white space around its content counts
+}
+
+func decodeGraphML(doc *document) (_ *graph.Graph, err error) {
+	if doc.text, err = decodeXML(doc.text); err != nil {
+		return nil, err
 	}
-	switch path := parent.Name.Local + "/" + e.Name.Local; {
+	r := graphMLReader{draft: newDraft(doc), open: make([]element, 1), keys: map[string]*graphMLKey{}}
+	s := &r.s
+	for s.text = doc.text; s.next(); {
+		if s.opens {
+			s.failAt(s.offset, r.start())
+		}
+		if s.closes && s.err == nil {
+			s.failAt(s.offset, r.end())
+		}
+	}
+	if len(r.open) > 1 {
+		s.pos = len(s.text)
+		s.expected("</" + r.open[len(r.open)-1].tag + ">")
+	}
+	if s.err != nil || r.graphs == 0 {
+		return nil, cmp.Or(s.err, errEmpty)
+	}
+	return r.graph()
+}
+
+func (r *graphMLReader) start() (err error) {
+	s, parent := &r.s, &r.open[len(r.open)-1]
+	e := element{tag: s.name, offset: s.offset, directed: parent.directed, node: parent.node, key: parent.key}
+	e.kind = s.name[strings.IndexByte(s.name, ':')+1:]
+	switch {
 	case len(r.open) > maxNesting:
 		return fmt.Errorf("elements are nested past the limit of %d", maxNesting)
-	case len(r.open) == 1 && path != "/graphml":
-		return fmt.Errorf("this is not GraphML: it begins with <%s>", e.Name.Local)
-	case path == "graph/hyperedge":
-		return errors.New("hyperedges cannot be walked: replace each with a node and edges")
-	case path == "graphml/key":
-		id, _ := e.attr("id")
-		r.keys[id], _ = e.attr("attr.name")
-	case e.Name.Local == "graph":
-		if path == "graphml/graph" {
+	case len(r.open) == 1 && e.kind != "graphml":
+		return fmt.Errorf("this is not GraphML: it begins with <%.40s>", s.name)
+	case len(r.open) == 1, e.kind == "default" && parent.kind == "key", e.kind == "NodeLabel":
+	case parent.kind == "" || parent.kind == "data":
+		e.kind = "" // another vocabulary, such as yEd's pictures
+	case e.kind == "data":
+		id, _ := s.attr("key")
+		space, _ := s.attr("xml:space")
+		if e.key, e.verbatim = r.keys[id], space == "preserve"; e.key == nil {
+			e.key = r.declare(id, id, "")
+		}
+	case e.kind == "edge":
+		e.node, err = nil, r.startEdge(e.directed)
+	case e.kind == "node":
+		e.node, err = r.startNode()
+	case e.kind == "key":
+		id, _ := s.attr("id")
+		name, _ := s.attr("attr.name")
+		domain, _ := s.attr("for")
+		e.key = r.declare(id, cmp.Or(name, id), domain)
+	case e.kind == "graph":
+		if parent.kind == "graphml" {
 			if r.graphs++; r.graphs > 1 {
 				return errors.New("the file holds a second graph: save each in its own file")
 			}
 		}
-		if mode, ok := e.attr("edgedefault"); ok {
-			e.directed = fmt.Sprint(mode != "undirected")
+		if mode, ok := s.attr("edgedefault"); ok {
+			e.directed = mode
 		}
-	case path == "graph/node":
-		if !begin(&r.nodes, "id").has(roleID) {
-			return errors.New("the node has no id")
-		}
-	case path == "graph/edge":
-		own, _ := e.attr("directed")
-		begin(&r.edges, "source", "target").values[roleDirected] = cmp.Or(own, e.directed)
+	case e.kind == "hyperedge":
+		return errors.New("hyperedges cannot be walked: replace each with a node and edges")
+	}
+	if err != nil {
+		return err
 	}
 	r.open = append(r.open, e)
+	return r.step()
+}
+
+func (r *graphMLReader) declare(id, name, domain string) *graphMLKey {
+	r.keys[id] = &graphMLKey{name, domain, r.nodes.find(name), r.edges.find(name)}
+	return r.keys[id]
+}
+
+func (r *graphMLReader) startNode() (*draftNode, error) {
+	id, ok := r.s.attr("id")
+	if !ok {
+		return nil, errors.New("the node has no id")
+	}
+	n, _ := r.mention(id, r.s.offset)
+	node := r.nodeList[n]
+	if node.declared {
+		return nil, fmt.Errorf("two nodes have the id %q", id)
+	}
+	node.declared, node.offset = true, r.s.offset
+	node.overlay(&r.nodeDefaults)
+	return node, nil
+}
+
+func (r *graphMLReader) startEdge(directed string) error {
+	r.openEdges = append(r.openEdges, r.edgeDefaults)
+	edge := &r.openEdges[len(r.openEdges)-1]
+	edge.offer(roleDirected, lowestRank, directed)
+	for _, a := range r.s.attrs {
+		switch a.name {
+		case "source":
+			edge.offer(roleSource, lowestRank, a.value)
+		case "target":
+			edge.offer(roleTarget, lowestRank, a.value)
+		case "directed":
+			edge.offer(roleDirected, 1, a.value)
+		}
+	}
+	return checkEnds(edge)
+}
+
+func (r *graphMLReader) end() error {
+	last := len(r.open) - 1
+	e := &r.open[last]
+	if e.tag != r.s.name {
+		return fmt.Errorf("invalid XML: </%.40s> does not close the open element <%.40s>", r.s.name, e.tag)
+	}
+	r.open = r.open[:last]
+	switch parent := &r.open[last-1]; {
+	case e.kind == "edge":
+		n := len(r.openEdges) - 1
+		r.link([2]int32{}, r.openEdges[n], e.offset)
+		r.openEdges = r.openEdges[:n]
+	case e.kind == "default" && parent.kind == "key":
+		if e.key.domain != "edge" && e.key.domain != "graph" {
+			r.nodes.set(&r.nodeDefaults, e.key.node, r.content(e))
+		}
+		if e.key.domain != "node" && e.key.domain != "graph" {
+			r.edges.set(&r.edgeDefaults, e.key.edge, r.content(e))
+		}
+	case e.kind == "NodeLabel": // where yEd keeps a label; a group's second is for when it is folded
+		if e.node != nil && !e.node.has(roleLabel) {
+			r.nodes.set(&e.node.record, r.nodes.find("label"), r.content(e))
+		}
+	case e.kind != "data":
+	case parent.kind == "node":
+		r.nodes.set(&e.node.record, e.key.node, r.content(e))
+	case parent.kind == "edge":
+		r.edges.set(&r.openEdges[len(r.openEdges)-1], e.key.edge, r.content(e))
+	case parent.kind == "graph" && r.open[last-2].kind == "graphml":
+		return r.setAttribute(e.key.name, r.content(e))
+	}
 	return nil
 }
 
-func (r *graphMLReader) end(content string) error {
-	e, parent := r.open[len(r.open)-1], r.open[len(r.open)-2]
-	r.open = r.open[:len(r.open)-1]
-	if space, _ := e.attr("space"); space != "preserve" {
-		content = strings.TrimSpace(content)
+// content returns the text at the end of the element that is closing.
+func (r *graphMLReader) content(e *element) string {
+	switch {
+	case r.s.opens:
+		return ""
+	case e.verbatim:
+		return r.s.content
 	}
-	key, _ := e.attr("key")
-	switch name := cmp.Or(r.keys[key], key); {
-	case e.Name.Local == "default" && parent.Name.Local == "key":
-		id, _ := parent.attr("id")
-		domain, _ := parent.attr("for")
-		for kind, c := range map[string]*collection{"node": &r.nodes, "edge": &r.edges} {
-			if slices.Contains([]string{"", "all", kind}, domain) {
-				c.set(r.defaults[c], cmp.Or(r.keys[id], id), content)
-			}
-		}
-	case e.Name.Local != "data":
-	case parent.owner != nil:
-		parent.owner.set(&parent.owner.records[parent.record], name, content)
-	case len(r.open) == 3:
-		return r.setText(name, content)
-	}
-	return nil
-}
-
-func appendGraphML(dst []byte, g *graph.Graph) (_ []byte, err error) {
-	var body, keys strings.Builder
-	escape := func(text string) string {
-		if strings.ContainsFunc(text, func(c rune) bool { return c < ' ' && !strings.ContainsRune("\t\r\n", c) }) {
-			err = fmt.Errorf("XML cannot hold the control character in %.40q: write JSON instead", text)
-		}
-		var out strings.Builder
-		_ = xml.EscapeText(&out, []byte(text)) // a Builder never fails
-		return out.String()
-	}
-	declared := map[string]bool{}
-	data := func(domain string, list []property) {
-		for _, p := range list {
-			id, space := domain+"_"+p.name, ""
-			if !declared[id] {
-				declared[id] = true
-				kind := [...]string{textKind: "string", integerKind: "int", realKind: "double", jsonKind: "string"}[p.kind]
-				fmt.Fprintf(&keys, "<key id=%q for=%q attr.name=%q attr.type=%q/>\n", id, domain, p.name, kind)
-			}
-			if strings.TrimSpace(p.value) != p.value {
-				space = ` xml:space="preserve"`
-			}
-			fmt.Fprintf(&body, "<data key=%q%s>%s</data>", id, space, escape(p.value))
-		}
-	}
-	directed, mode := hasDirectedEdge(g), "undirected"
-	if directed {
-		mode = "directed"
-	}
-	data("graph", graphProperties(g))
-	for n := range graph.NodeID(g.NumNodes()) {
-		fmt.Fprintf(&body, "\n<node id=\"%s\">", escape(g.ID(n)))
-		data("node", nodeProperties(nil, g, n))
-		body.WriteString("</node>")
-	}
-	for i := range g.NumEdges() {
-		e := g.Edge(i)
-		fmt.Fprintf(&body, "\n<edge source=\"%s\" target=\"%s\">", escape(g.ID(e.Source)), escape(g.ID(e.Target)))
-		data("edge", edgeProperties(nil, g, e))
-		if directed && e.Undirected { // as data, because NetworkX refuses mixed directions
-			data("edge", []property{{"directed", "false", textKind}})
-		}
-		body.WriteString("</edge>")
-	}
-	return fmt.Appendf(dst, "%s<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n%s<graph edgedefault=%q>%s\n</graph>\n</graphml>\n",
-		xml.Header, keys.String(), mode, body.String()), err
+	return strings.TrimSpace(r.s.content)
 }

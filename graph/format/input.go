@@ -2,13 +2,14 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -18,15 +19,16 @@ import (
 )
 
 // blockSize is how much text is read at once, and is the unit of parallel work.
-const blockSize = 256 << 10
+const blockSize = 64 << 10
 
-// An input is a stream of text with unlimited look-ahead. It only ever appends to its
-// buffer, so the strings that it hands out need no copy.
+// An input is a stream of text with unlimited look-ahead. The strings that it hands out
+// are views of its buffers, and last until their block is recycled.
 type input struct {
-	r    io.Reader
-	buf  []byte // read, but not yet handed out
-	size int    // the expected length of the stream, or 0
-	err  error  // why reading stopped
+	r     io.Reader
+	buf   []byte   // read, but not yet handed out
+	spare [][]byte // recycled buffers
+	size  int      // the expected length of the stream, or 0
+	err   error    // why reading stopped
 }
 
 // newInput undoes gzip compression, and obeys a byte-order mark.
@@ -34,10 +36,13 @@ func newInput(r io.Reader) (*input, error) {
 	in := &input{r: r}
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			in.size = int(min(info.Size(), maxDocumentBytes-1))
+			in.size = int(min(info.Size(), math.MaxInt-1))
 		}
 	}
-	if in.fill(); strings.HasPrefix(in.head(), "\x1f\x8b") {
+	if in.fill(); in.failure() != nil {
+		return nil, in.err
+	}
+	if strings.HasPrefix(in.head(), "\x1f\x8b") {
 		packed := &countingReader{r: in.rest()}
 		unpacked, err := gzip.NewReader(packed)
 		if err != nil {
@@ -46,11 +51,23 @@ func newInput(r io.Reader) (*input, error) {
 		in = &input{r: &expansionGuard{packed, countingReader{r: unpacked}}}
 		in.fill()
 	}
-	if len(in.buf) > 0 && in.buf[0] >= 0xEF { // as every mark begins; other text is spared the copy
-		in = &input{r: transform.NewReader(in.rest(), unicode.BOMOverride(transform.Nop))}
-		in.fill()
+	switch head := in.head(); {
+	case strings.HasPrefix(head, "\ufeff"): // spared the decoder's copy, and its silent repairs
+		in.buf = in.buf[len("\ufeff"):]
+	case head >= "\xfe":
+		in = in.decoded(unicode.BOMOverride(transform.Nop))
+	case strings.HasPrefix(head, "<\x00?\x00"): // XML names its own encoding, so needs no mark
+		in = in.decoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder())
+	case strings.HasPrefix(head, "\x00<\x00?"):
+		in = in.decoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder())
 	}
 	return in, in.failure()
+}
+
+func (in *input) decoded(decoder transform.Transformer) *input {
+	text := &input{r: transform.NewReader(in.rest(), decoder)}
+	text.fill()
+	return text
 }
 
 // head returns the text that has been read ahead.
@@ -78,7 +95,7 @@ func (in *input) fill() bool {
 		want = min(want, in.size+1) // the spare byte finds the end at once
 	}
 	if cap(in.buf)-start < want {
-		in.buf = slices.Grow(in.buf, max(want, start))
+		in.reserve(max(want, start))
 	}
 	for end := start + want; len(in.buf) < end && in.err == nil; {
 		var n int
@@ -88,69 +105,72 @@ func (in *input) fill() bool {
 	return len(in.buf) > start
 }
 
+// reserve moves the text to a buffer with room for n more bytes. Unlike append, it leaves
+// fresh memory untouched.
+func (in *input) reserve(n int) { in.buf = append(make([]byte, 0, len(in.buf)+n), in.buf...) }
+
+// expectAll sizes the buffer for the whole of a file, so that it need not grow.
+func (in *input) expectAll() {
+	if in.err == nil && in.size > cap(in.buf) && in.size < maxDocumentBytes {
+		in.reserve(in.size - len(in.buf) + blockSize)
+	}
+}
+
 // all returns the rest of the text.
 func (in *input) all(ctx context.Context) (string, error) {
-	if in.size >= maxDocumentBytes-1 {
-		return "", errDocumentSize
-	}
-	if in.err == nil && in.size > len(in.buf) {
-		in.buf = slices.Grow(in.buf, in.size-len(in.buf)+blockSize)
-	}
-	for ctx.Err() == nil && in.fill() {
-		if len(in.buf) >= maxDocumentBytes-1 {
-			return "", errDocumentSize
+	for in.expectAll(); max(in.size, len(in.buf)) < maxDocumentBytes; {
+		if ctx.Err() != nil || !in.fill() {
+			return in.head(), cmp.Or(ctx.Err(), in.failure())
 		}
 	}
-	text := in.head()
-	in.buf = nil
-	if err := ctx.Err(); err != nil {
-		return "", err
-	}
-	return text, in.failure()
+	return "", errDocumentSize
 }
 
 var errDocumentSize = errors.New("the graph is over the limit of 2 GiB for this format: save it as an edge list")
 
-// A block is a run of whole lines.
-type block struct {
-	text string
-	line int // the number of its first line
-}
-
-// blocks yields the rest of the text. The function cut returns the length of the whole
-// records at the start of its argument, and no record may be longer than limit.
-func (in *input) blocks(ctx context.Context, limit int, cut func(string) int) iter.Seq2[block, error] {
-	return func(yield func(block, error) bool) {
-		for line := 1; len(in.buf) > 0 || in.fill() || in.err != io.EOF; {
+// blocks yields the rest of the text in runs of whole records. The function cut returns the
+// length of those at the start of its argument. A record over the limit gives tooLong.
+func (in *input) blocks(ctx context.Context, cut func(string) int, limit int, tooLong error) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for len(in.buf) > 0 || in.fill() || in.err != io.EOF {
 			n, err := len(in.buf), ctx.Err()
 			if in.err != io.EOF {
 				n = cut(in.head())
 			}
-			switch {
-			case err != nil:
-			case n == 0 && in.err != nil:
-				err = &Error{Line: line, Err: in.err}
-			case n == 0 && len(in.buf) > limit:
-				err = lineErrorf(line, "the line is longer than the limit of %d MiB, or a quote on it is never closed", (limit+1)>>20)
+			if n == 0 && len(in.buf) >= limit {
+				err = cmp.Or(err, tooLong)
+			} else if n == 0 {
+				err = cmp.Or(err, in.err)
 			}
 			if err != nil {
-				yield(block{}, err)
+				yield(nil, err)
 				return
 			}
-			b := block{in.head()[:n], line}
-			if n > 0 && !yield(b, nil) {
+			if n > 0 && !yield(in.take(n), nil) {
 				return
 			}
-			line += strings.Count(b.text, "\n")
-			in.buf = in.buf[n:]
 			for goal := 2 * len(in.buf); in.fill() && len(in.buf) < min(goal, limit); {
-				// Doubling keeps the search for the end of a long line linear.
+				// Doubling keeps the search for the end of a long record linear.
 			}
 		}
 	}
 }
 
-func wholeLines(text string) int { return strings.LastIndexByte(text, '\n') + 1 }
+// take hands over the buffer with its first n bytes, and moves the others to a new one.
+func (in *input) take(n int) []byte {
+	block, rest := in.buf[:n], in.buf[n:]
+	in.buf = nil
+	if last := len(in.spare) - 1; last >= 0 {
+		in.buf, in.spare = in.spare[last][:0], in.spare[:last]
+	} else if in.err == nil {
+		in.reserve(len(rest) + blockSize + blockSize/8)
+	}
+	in.buf = append(in.buf, rest...)
+	return block
+}
+
+// recycle takes back a block whose text is no longer in use.
+func (in *input) recycle(block []byte) { in.spare = append(in.spare, block) }
 
 type countingReader struct {
 	r io.Reader

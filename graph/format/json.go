@@ -3,191 +3,205 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// decodeJSON reads one node-link graph.
-func decodeJSON(text string, opts Options, schemas *schemaCache, notes *notes) (*graph.Graph, error) {
-	s, d := newJSONScanner(text), newDraft(text, opts)
-	d.nodes.attributes = append(d.nodes.attributes, attribute{name: "id", role: roleID})
-	d.edges.attributes = append(d.edges.attributes,
-		attribute{name: "source", role: roleSource}, attribute{name: "target", role: roleTarget})
-	hasEdges := false
-	for key := range s.object(`an object with "nodes" and "edges"`) {
-		switch key {
-		case "directed":
-			s.expect("tf", "true or false")
-			d.undirected = s.raw() == "false"
-		case "graph":
-			s.readHeader(d, schemas)
-		case "nodes":
-			d.closed = true
-			s.readRecords(&d.nodes, "a list of nodes", "a node, as an object")
-		case "edges", "links":
-			if hasEdges {
-				s.failAt(s.offset(), errors.New(`the graph has both "edges" and "links": keep one`))
-			}
-			hasEdges = true
-			s.readRecords(&d.edges, "a list of edges", "an edge, as an object")
-		default:
-			s.raw()
-		}
-	}
-	if err := s.finish(); err != nil {
+// A jsonReader reads one node-link graph straight into a builder. Nodes depend on the
+// schema, and edges on the nodes, so a list that comes too early is left for a second visit.
+type jsonReader struct {
+	*document
+	s *jsonScanner
+
+	declared   int  // nodes
+	byPosition bool // a number at the end of an edge counts nodes, as in D3
+}
+
+func decodeJSON(doc *document) (*graph.Graph, error) {
+	if err := checkUTF8(doc.text); err != nil {
 		return nil, err
 	}
-	if !hasEdges {
-		return nil, errorAt(text, 0, errors.New(`this is not a node-link graph: it has no list named "edges" or "links"`))
+	doc.nodes.add(roleID, "", "id")
+	doc.nodes.add(roleName, "", "name", "key")
+	doc.edges.add(roleSource, "", "source")
+	doc.edges.add(roleTarget, "", "target")
+	r := jsonReader{document: doc, s: &jsonScanner{cursor{text: doc.text}}}
+	if err := r.readTop(); err != nil {
+		return nil, err
 	}
-	for i := range d.nodes.records {
-		if r := &d.nodes.records[i]; !r.has(roleID) {
-			return nil, errorAt(text, r.offset, errors.New(`the node has no "id"`))
-		}
-	}
-	return d.build(opts, notes)
+	return r.build(r.declared)
 }
 
-func (s *jsonScanner) readRecords(c *collection, list, element string) {
-	for offset := range s.array(list) {
-		r := c.add(offset)
-		for key := range s.object(element) {
-			if raw := s.raw(); raw != "null" {
-				c.set(r, key, unquote(raw))
-			}
+func (r *jsonReader) readTop() error {
+	s := r.s
+	var keys []string
+	var nodesAt, edgesAt int // of lists that have to wait
+	for more := s.open('{', `a node-link graph: an object with "nodes" and "edges"`); more; more = s.next('}') {
+		key := strings.ToLower(s.key())
+		if key == "links" {
+			key = "edges"
 		}
+		switch s.peek(); {
+		case !slices.Contains([]string{"directed", "graph", "nodes", "edges"}, key):
+			s.skip(0)
+			continue
+		case slices.Contains(keys, key) && key == "edges":
+			s.failAt(s.pos, errors.New(`the graph has two lists named "edges" or "links": keep one`))
+		case slices.Contains(keys, key):
+			s.failAt(s.pos, errRepeatedKey(key))
+		case key == "directed":
+			r.readDirected()
+		case key == "graph":
+			r.readAttributes()
+		case key == "nodes" && slices.Contains(keys, "graph"):
+			r.readNodes()
+		case key == "nodes":
+			nodesAt = s.pos
+			s.skip(0)
+		case r.b != nil && slices.Contains(keys, "directed"):
+			r.readEdges()
+		default:
+			edgesAt = s.pos
+			s.skip(0)
+		}
+		keys = append(keys, key)
+	}
+	if err := s.finish(); err != nil {
+		return err
+	}
+	if !slices.Contains(keys, "edges") {
+		return errorAt(r.text, 0, errors.New(`this is not a node-link graph: it has no list named "edges" or "links"`))
+	}
+	if nodesAt > 0 {
+		s.pos = nodesAt
+		r.readNodes()
+	} else if r.b == nil {
+		r.b = graph.NewBuilder(r.schema)
+	}
+	if edgesAt > 0 && s.err == nil {
+		s.pos = edgesAt
+		r.readEdges()
+	}
+	return s.err
+}
+
+func (r *jsonReader) readDirected() {
+	start := r.s.pos
+	value := strings.Trim(r.s.raw(), `"`)
+	if r.undirected = isUndirected(value, false); r.undirected != isUndirected(value, true) && value != "null" {
+		r.s.failAt(start, fmt.Errorf(`"directed" must be true or false, not %.40s`, value))
 	}
 }
 
-// readHeader reads the attributes of the graph itself.
-func (s *jsonScanner) readHeader(d *draft, schemas *schemaCache) {
-	if s.dec.PeekKind() != '{' {
-		s.raw()
+// readAttributes reads the attributes of the graph itself.
+func (r *jsonReader) readAttributes() {
+	s := r.s
+	if s.peek() != '{' {
+		s.skip(0)
 		return
 	}
-	for key := range s.object("") {
-		offset, raw := s.offset(), s.raw()
-		if s.err != nil || raw == "null" {
-			continue
-		}
-		if raw[0] == '"' {
-			d.setOrigin(key, unquote(raw))
-		} else if err := d.setStructure(key, raw, schemas); err != nil {
-			s.failAt(offset, err)
-		}
-	}
-}
-
-func (d *draft) setOrigin(key, value string) {
-	switch key {
-	case "name":
-		d.origin.Name = strings.Clone(value)
-	case "file":
-		d.origin.File = strings.Clone(value)
-	case "source":
-		d.origin.Source = strings.Clone(value)
-	}
-}
-
-// setStructure takes a graph attribute whose value is JSON text.
-func (d *draft) setStructure(key, text string, schemas *schemaCache) (err error) {
-	switch key {
-	case "schema":
-		d.schema, err = schemas.parse(text)
-	case "relations":
-		d.relations, err = parseRelations(text)
-	}
-	return err
-}
-
-func parseRelations(text string) (relations []relation, err error) {
-	s := newJSONScanner(text)
-	for name := range s.object("lists of pairs by name") {
-		r := relation{name: strings.Clone(name)}
-		for offset := range s.array("a list of pairs") {
-			var pair graph.Pair
-			n := 0
-			for range s.array("a pair of node positions") {
-				position, err := strconv.ParseInt(s.raw(), 10, 32)
-				if err != nil || n == len(pair) {
-					n = 0
-					break
-				}
-				pair[n] = graph.NodeID(position)
-				n++
+	for more := s.open('{', ""); more; more = s.next('}') {
+		key := s.key()
+		first, start := s.peek(), s.pos
+		switch {
+		case key == "schema" && first == '[':
+			if known := r.schemas.prefix(s.rest()); known.schema != nil {
+				r.schema, s.pos = known.schema, start+len(known.text)
+			} else {
+				s.failAt(start, r.setAttribute(key, s.raw()))
 			}
-			if n != len(pair) {
-				s.failAt(offset, fmt.Errorf("pair %d of %q is not two node positions, such as [0, 1]", len(r.pairs)+1, name))
-			}
-			r.pairs = append(r.pairs, pair)
-		}
-		relations = append(relations, r)
-	}
-	if err := s.finish(); err != nil {
-		return nil, fmt.Errorf("relations: %w", located(err).Err)
-	}
-	return relations, nil
-}
-
-func parseSchema(text string) (*graph.Schema, error) {
-	s := newJSONScanner(text)
-	names := func() (list []string) {
-		for range s.array("a list of edge types") {
-			list = append(list, s.string("the name of an edge type"))
-		}
-		return list
-	}
-	var types []graph.NodeType
-	for range s.array("a list of node types") {
-		var t graph.NodeType
-		for key := range s.object(`an object with "type", "in" and "out"`) {
-			switch key {
-			case "type":
-				t.Name = s.string("the name of a node type")
-			case "in":
-				t.In = names()
-			case "out":
-				t.Out = names()
-			default:
-				s.raw()
-			}
-		}
-		types = append(types, t)
-	}
-	if err := s.finish(); err != nil {
-		return nil, fmt.Errorf("schema: %w", located(err).Err)
-	}
-	return graph.NewSchema(types...)
-}
-
-// A schemaCache lets the graphs of a data set share the schemas that they repeat.
-type schemaCache struct {
-	mu     sync.Mutex
-	recent []cachedSchema
-}
-
-type cachedSchema struct {
-	text   string
-	schema *graph.Schema
-}
-
-const cachedSchemas = 16
-
-func (c *schemaCache) parse(text string) (*graph.Schema, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, known := range c.recent {
-		if known.text == text {
-			return known.schema, nil
+		case key == "relations" && first == '{':
+			r.relations = s.relations()
+		case first == '"':
+			s.failAt(start, r.setAttribute(key, s.quoted()))
+		case key == "schema" && first != 'n':
+			s.failAt(start, r.setAttribute(key, s.raw()))
+		default:
+			s.skip(0)
 		}
 	}
-	text = strings.Clone(text) // or the schema's names would keep the whole document alive
-	schema, err := parseSchema(text)
-	if err == nil {
-		c.recent = append(c.recent[max(0, len(c.recent)+1-cachedSchemas):], cachedSchema{text, schema})
+}
+
+// estimate guesses how many objects are in the list at the cursor.
+func (r *jsonReader) estimate() int {
+	list, _, _ := strings.Cut(r.s.rest(), "]")
+	return min(strings.Count(list, "{"), len(list)/len(`{"source":0,"target":1}`))
+}
+
+// readNodes reads the list of nodes. If they have no ids, they go by their names; and if
+// those do not tell them apart, by their positions.
+func (r *jsonReader) readNodes() {
+	start := r.s.pos
+	for _, identity := range []role{roleID, roleName, byNumber} {
+		if r.s.pos = start; r.readNodesBy(identity) || r.s.err != nil {
+			return
+		}
 	}
-	return schema, err
+}
+
+// byNumber stands for the role of a node's position.
+const byNumber = roles
+
+// readNodesBy reads the nodes with one role as their ids, and reports whether that suits them.
+func (r *jsonReader) readNodesBy(identity role) bool {
+	r.b, r.declared, r.byPosition = graph.NewBuilder(r.schema), 0, true
+	r.b.Grow(r.estimate(), 0)
+	s := r.s
+	node := jsonRecords{jsonScanner: s, vocabulary: &r.nodes, what: "a node, as an object"}
+	for more := s.open('[', "a list of nodes"); more; more = s.next(']') {
+		node.read()
+		switch id := &node.values[roleID]; {
+		case r.declared > 0 && node.has(roleID) != (identity == roleID):
+			s.failAt(node.offset, errors.New(`some nodes have an "id" and others have none`))
+		case identity == byNumber && r.declared == maxImplied:
+			s.failAt(node.offset, fmt.Errorf(`more than the limit of %d nodes have no "id"`, maxImplied))
+		case identity == byNumber:
+			*id = strconv.Itoa(r.declared)
+		case !node.has(identity):
+			return false
+		default:
+			*id = node.values[identity]
+			_, numeric := parseCount(*id)
+			r.byPosition = r.byPosition && !node.numbers[identity] && (identity == roleName || !numeric)
+		}
+		if _, err := r.addNode(&node.record); err != nil && identity == roleName {
+			return false
+		} else if err != nil {
+			s.failAt(node.offset, err)
+		}
+		r.declared++
+	}
+	return true
+}
+
+func (r *jsonReader) readEdges() {
+	r.b.Grow(0, r.estimate())
+	s := r.s
+	edge := jsonRecords{jsonScanner: s, vocabulary: &r.edges, what: "an edge, as an object"}
+	for more := s.open('[', "a list of edges"); more; more = s.next(']') {
+		edge.read()
+		err := checkEnds(&edge.record)
+		if err == nil {
+			err = r.addEdge(graph.Pair{r.end(&edge, roleSource), r.end(&edge, roleTarget)}, &edge.record)
+		}
+		if err != nil {
+			s.failAt(edge.offset, err)
+		}
+	}
+}
+
+// end returns the node at one end of an edge.
+func (r *jsonReader) end(edge *jsonRecords, end role) graph.NodeID {
+	id := edge.values[end]
+	if !r.byPosition || !edge.numbers[end] || r.declared == 0 {
+		return r.b.Node(id)
+	}
+	n, ok := parseCount(id)
+	if !ok || n >= r.declared {
+		r.s.failAt(edge.offset, fmt.Errorf("the edge names the node %.40s, which is neither an id nor a position from 0 to %d", id, r.declared-1))
+	}
+	return graph.NodeID(n)
 }

@@ -1,137 +1,208 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
+	"math/bits"
 	"strings"
-	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A jsonScanner walks through a JSON text. It keeps its first error, after which
-// every loop ends and every value is empty.
-type jsonScanner struct {
-	text string
-	dec  *jsontext.Decoder
-	err  error
-}
+// A jsonScanner walks through a JSON text in place. It is several times as fast as a token
+// stream, and accepts the NaN and Infinity that Python writes. A loop over a list reads:
+//
+//	for more := s.open('[', "a list"); more; more = s.next(']') { ... }
+type jsonScanner struct{ cursor }
 
-func newJSONScanner(text string) *jsonScanner {
-	// The decoder reads a bytes.Buffer in place, and never writes to it.
-	buffer := bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text)))
-	return &jsonScanner{text: text, dec: jsontext.NewDecoder(buffer)}
-}
+const jsonSpace = " \t\r\n"
 
-// offset returns where the next value begins.
-func (s *jsonScanner) offset() int {
-	return len(s.text) - len(strings.TrimLeft(s.text[s.dec.InputOffset():], jsonSpace+",:"))
-}
+func trimJSONSpace(text string) string { return strings.TrimLeft(text, jsonSpace) }
 
-func (s *jsonScanner) failAt(offset int, err error) {
-	if s.err == nil {
-		s.err = errorAt(s.text, offset, err)
+func (s *jsonScanner) expected(what string) { s.unexpected("JSON", what) }
+
+// open enters an object or a list, and reports whether it has any content.
+func (s *jsonScanner) open(bracket byte, what string) bool {
+	if s.peek() != bracket {
+		s.expected(what)
+		return false
 	}
+	const toClosing = ']' - '[' // and as far for braces
+	if s.pos++; s.peek() == bracket+toClosing {
+		s.pos++
+		return false
+	}
+	return true
 }
 
-func (s *jsonScanner) check(err error) bool {
-	if err == nil {
+// next moves to the next element, or past the closing bracket if there is none.
+func (s *jsonScanner) next(closing byte) bool {
+	switch s.peek() {
+	case ',':
+		s.pos++
 		return true
+	case closing:
+		s.pos++
+	default:
+		s.expected("a comma or " + string(closing))
 	}
-	offset := len(s.text)
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, err = int(syntax.ByteOffset), syntax.Err
-		if err == jsontext.ErrDuplicateName {
-			err = fmt.Errorf("the key %q appears twice in one object", syntax.JSONPointer.LastToken())
-		}
-	}
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		offset, err = len(s.text), errors.New("the text ends in the middle of the graph: is the file cut short?")
-	}
-	s.failAt(offset, fmt.Errorf("invalid JSON: %w", err))
 	return false
 }
 
-// raw returns the text of the next value.
-func (s *jsonScanner) raw() string {
-	if s.err != nil {
-		return ""
+// key reads the name of an object's member, and its colon.
+func (s *jsonScanner) key() string {
+	key := s.string("a key in double quotes")
+	if s.peek() == ':' {
+		s.pos++
+	} else {
+		s.expected("a colon")
 	}
-	value, err := s.dec.ReadValue()
-	if !s.check(err) {
-		return ""
-	}
-	end := int(s.dec.InputOffset())
-	return s.text[end-len(value) : end]
-}
-
-// unquote returns the content of a valid JSON string, and any other value as it is written.
-func unquote(raw string) string {
-	if !strings.HasPrefix(raw, `"`) {
-		return raw
-	}
-	if strings.IndexByte(raw, '\\') < 0 {
-		return raw[1 : len(raw)-1]
-	}
-	text, _ := jsontext.AppendUnquote(nil, raw)
-	return view(text)
-}
-
-// expect fails, and returns false, unless the next value is of one of the given kinds.
-func (s *jsonScanner) expect(kinds, what string) bool {
-	if s.err == nil && strings.IndexByte(kinds, byte(s.dec.PeekKind())) < 0 {
-		offset := s.offset()
-		s.failAt(offset, fmt.Errorf("expected %s, not %.40s", what, s.raw()))
-	}
-	return s.err == nil
+	return key
 }
 
 func (s *jsonScanner) string(what string) string {
-	s.expect(`"`, what)
-	return unquote(s.raw())
-}
-
-// step reads a bracket or a brace.
-func (s *jsonScanner) step() {
-	if s.err == nil {
-		_, err := s.dec.ReadToken()
-		s.check(err)
+	if s.peek() != '"' {
+		s.expected(what)
+		return ""
 	}
+	return s.quoted()
 }
 
-// object yields the keys of the next value. The loop must read each one's value.
-func (s *jsonScanner) object(what string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		s.expect("{", what)
-		for s.step(); s.err == nil && s.dec.PeekKind() != '}'; {
-			if key := unquote(s.raw()); s.err != nil || !yield(key) {
-				return
-			}
+// quoted reads the string at the cursor.
+func (s *jsonScanner) quoted() string {
+	start := s.pos
+	if end := plainUntil(s.text, start+1); end < len(s.text) && s.text[end] == '"' {
+		s.pos = end + 1
+		return s.text[start+1 : end]
+	}
+	if s.skipString(); s.err != nil {
+		return ""
+	}
+	text, err := jsontext.AppendUnquote(make([]byte, 0, s.pos-start), s.text[start:s.pos])
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = fmt.Errorf("invalid JSON: %w", syntax.Err)
+	}
+	s.failAt(start, err)
+	return view(text)
+}
+
+// plainUntil finds the next quote, backslash or control character, eight bytes at a time.
+func plainUntil(text string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		b := text[i : i+8]
+		x := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// A subtraction borrows, and so sets the high bit, at the first byte that it looks for.
+		if found := ((x ^ '"'*ones - ones) | (x ^ '\\'*ones - ones) | (x - ' '*ones)) &^ x & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
 		}
-		s.step()
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+func (s *jsonScanner) skipString() {
+	for s.pos = plainUntil(s.text, s.pos+1); s.pos+1 < len(s.text) && s.text[s.pos] == '\\'; {
+		s.pos = plainUntil(s.text, s.pos+2)
+	}
+	if !s.accept(`"`) {
+		s.expected("a closing quote")
 	}
 }
 
-// array yields the offsets of the next value's elements. The loop must read each one.
-func (s *jsonScanner) array(what string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		s.expect("[", what)
-		for s.step(); s.err == nil && s.dec.PeekKind() != ']'; {
-			if !yield(s.offset()) {
-				return
-			}
-		}
-		s.step()
+// skip passes over a value that lies so deep inside others.
+func (s *jsonScanner) skip(depth int) {
+	if depth > maxJSONNesting {
+		s.failAt(s.pos, fmt.Errorf("values are nested past the limit of %d", maxJSONNesting))
 	}
+	switch s.peek() {
+	case '"':
+		s.skipString()
+	case '[':
+		for more := s.open('[', ""); more; more = s.next(']') {
+			s.skip(depth + 1)
+		}
+	case '{':
+		for more := s.open('{', ""); more; more = s.next('}') {
+			s.key()
+			s.skip(depth + 1)
+		}
+	case 't', 'f', 'n', 'N', 'I':
+		if !s.accept("true") && !s.accept("false") && !s.accept("null") && !s.accept("NaN") && !s.accept("Infinity") {
+			s.expected("a value")
+		}
+	default:
+		s.skipNumber()
+	}
+}
+
+func (s *jsonScanner) skipNumber() {
+	if s.accept("-") && s.accept("Infinity") {
+		return
+	}
+	if !s.accept("0") {
+		s.skipDigits("a value")
+	}
+	if s.accept(".") {
+		s.skipDigits("a digit")
+	}
+	if s.accept("e") || s.accept("E") {
+		if !s.accept("-") {
+			s.accept("+")
+		}
+		s.skipDigits("a digit")
+	}
+}
+
+func (s *jsonScanner) skipDigits(what string) {
+	i := s.pos
+	for i < len(s.text) && isDigit(s.text[i]) {
+		i++
+	}
+	if i == s.pos {
+		s.expected(what)
+		return
+	}
+	s.pos = i
+}
+
+// raw returns the next value as it is written.
+func (s *jsonScanner) raw() string {
+	s.peek()
+	start := s.pos
+	if s.skip(0); s.err != nil {
+		return ""
+	}
+	return s.text[start:s.pos]
+}
+
+// bare returns the next value, which is not a string, as text that does not depend on the
+// layout: Python's tuples lose their spaces, and 3.0 is 3.
+func (s *jsonScanner) bare() string {
+	raw := s.raw()
+	if strings.HasSuffix(raw, "]") || strings.HasSuffix(raw, "}") {
+		if value := jsontext.Value(raw); value.Compact() == nil {
+			return string(value)
+		}
+	}
+	return strings.TrimSuffix(raw, ".0")
 }
 
 // finish returns the first error, or an error if anything follows the value.
 func (s *jsonScanner) finish() error {
-	if rest := strings.TrimLeft(s.text[s.dec.InputOffset():], jsonSpace); rest != "" {
-		s.failAt(len(s.text)-len(rest), errors.New("invalid JSON: more text follows the graph; a data set has one graph on each line"))
+	if s.peek(); s.pos < len(s.text) {
+		s.failAt(s.pos, errors.New("invalid JSON: more text follows the graph; a data set has one graph on each line"))
 	}
 	return s.err
+}
+
+// finishPart is finish for a text inside a document, where our own places mean nothing.
+func (s *jsonScanner) finishPart(name string) error {
+	if err := s.finish(); err != nil {
+		return fmt.Errorf("%s: %w", name, located(err).Err)
+	}
+	return nil
 }

@@ -1,35 +1,62 @@
 package format
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+// A tally is something that a reader counts in order to tell the user.
+type tally uint8
+
+const (
+	undeclaredNodes tally = iota
+	respellings
+	markedEdges
+	markedComments
+	mergedPairs
+	averagedPairs
+	tallies
+)
+
+func (t tally) describe(n int) string {
+	wording := [...]struct{ noun, sentence string }{
+		undeclaredNodes: {"node", "added %s that only edges name"},
+		respellings:     {"name", "matched %s to an earlier spelling that encodes its accents differently"},
+		markedEdges:     {"edge", "read %s whose row begins with # or %%: to make a comment, put a space after the mark"},
+		markedComments:  {"comment", "skipped %s shaped like an edge: to keep an id that begins with # or %%, quote it"},
+		mergedPairs:     {"reciprocal pair", "merged %s of edges into one undirected edge each"},
+		averagedPairs:   {"merged pair", "the two weights differed in %s, so their mean is used"},
+	}[t]
+	return fmt.Sprintf(wording.sentence, count(n, wording.noun))
+}
 
 // notes collects what a reader has to tell the user.
 type notes struct {
-	merged   int // pairs of reciprocal edges that became one
-	averaged int // those of them whose weights differed
-	remarks  []string
+	remarks []string
+	counts  [tallies]int
 }
 
-func (n *notes) remark(text string) {
-	if !slices.Contains(n.remarks, text) {
+func (n *notes) remark(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(n.remarks, text) {
 		n.remarks = append(n.remarks, text)
 	}
 }
 
-func (n *notes) add(other notes) {
-	n.merged += other.merged
-	n.averaged += other.averaged
+func (n *notes) add(other *notes) {
+	for t, more := range other.counts {
+		n.counts[t] += more
+	}
 	for _, text := range other.remarks {
-		n.remark(text)
+		n.remark("%s", text)
 	}
 }
 
 func (n *notes) list() []string {
 	list := slices.Clone(n.remarks)
-	if n.merged > 0 {
-		list = append(list, "merged "+count(n.merged, "reciprocal pair")+" of edges into one undirected edge each")
-	}
-	if n.averaged > 0 {
-		list = append(list, "the two weights differed in "+count(n.averaged, "merged pair")+", so their mean is used")
+	for t, total := range n.counts {
+		if total > 0 {
+			list = append(list, tally(t).describe(total))
+		}
 	}
 	return list
 }

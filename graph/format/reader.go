@@ -28,6 +28,9 @@ type Reader struct {
 	in     *input // nil once it has been read
 	closer io.Closer
 	notes  notes
+
+	table    *layout // of a table
+	tableErr error   // why a table has no layout
 }
 
 // Open returns a reader of a file, which the caller must close.
@@ -48,19 +51,28 @@ func Open(path string, opts Options) (*Reader, error) {
 // NewReader returns a reader of a stream, which may be gzipped. It reads enough to tell
 // the format. The name is for messages, and its extension is a hint.
 func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
-	var err error
-	if opts.Format, err = Parse(string(opts.Format)); err != nil {
+	opts, err := opts.checked()
+	if err != nil {
 		return nil, err
 	}
 	in, err := newInput(r)
 	if err != nil {
 		return nil, inFile(name, err)
 	}
-	format := opts.Format
-	if format == "" {
-		format = detect(in, name)
+	reader := &Reader{name: name, opts: opts, format: opts.Format, in: in}
+	if reader.format == "" {
+		if reader.format, err = detect(in, name); err != nil {
+			return nil, inFile(name, err)
+		}
 	}
-	return &Reader{name: name, opts: opts, format: format, in: in}, nil
+	switch reader.format {
+	case EdgeList, CSV, TSV, Triples:
+		reader.table, reader.tableErr = findLayout(in, opts, &reader.notes)
+		if reader.tableErr == nil && reader.table.isTriples() {
+			reader.format = Triples
+		}
+	}
+	return reader, nil
 }
 
 // Close closes the file that [Open] opened.
@@ -71,11 +83,14 @@ func (r *Reader) Close() error {
 	return r.closer.Close()
 }
 
-// Format returns the file's format. A table turns out to be [Triples] only as it is read.
+// Format returns the file's format.
 func (r *Reader) Format() Format { return r.format }
 
-// DataSet reports whether the file may hold more than one graph.
-func (r *Reader) DataSet() bool { return r.format == JSONL }
+// DataSet reports whether the file may hold more than one graph: it is [JSONL], or a table
+// with a column that says which graph each edge is in.
+func (r *Reader) DataSet() bool {
+	return r.format == JSONL || r.table != nil && r.table.has(graphColumn)
+}
 
 // Notes returns what the user should know about the graphs read so far, such as how many
 // edges were merged.
@@ -87,16 +102,8 @@ func (r *Reader) Graphs(ctx context.Context) iter.Seq2[*graph.Graph, error] {
 	return func(yield func(*graph.Graph, error) bool) {
 		in := r.in
 		r.in = nil
-		switch {
-		case in == nil:
-			yield(nil, inFile(r.name, errors.New("the reader has been read already")))
-		case r.DataSet():
-			if err := r.readDataSet(ctx, in, yield); err != nil {
-				yield(nil, inFile(r.name, err))
-			}
-		default:
-			g, err := r.readGraph(ctx, in)
-			yield(g, inFile(r.name, err))
+		if err := r.read(ctx, in, func(g *graph.Graph) bool { return yield(g, nil) }); err != nil {
+			yield(nil, inFile(r.name, err))
 		}
 	}
 }
@@ -121,24 +128,42 @@ func (r *Reader) Graph(ctx context.Context) (*graph.Graph, error) {
 
 var errEmpty = errors.New("the file holds no graph")
 
+// read passes each graph to yield, until that returns false.
+func (r *Reader) read(ctx context.Context, in *input, yield func(*graph.Graph) bool) error {
+	switch {
+	case in == nil:
+		return errors.New("the reader has been read already")
+	case r.tableErr != nil:
+		return r.tableErr
+	case r.table != nil:
+		return r.readEdgeList(ctx, in, yield)
+	case r.format == JSONL:
+		return r.readDataSet(ctx, in, yield)
+	}
+	g, err := r.readGraph(ctx, in)
+	if err == nil {
+		yield(g)
+	}
+	return err
+}
+
 func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error) {
-	switch r.format {
-	case EdgeList, CSV, TSV, Triples:
-		return r.readEdgeList(ctx, in)
-	case MatrixMarket:
+	if r.format == MatrixMarket {
 		return r.readMatrix(ctx, in)
 	}
 	text, err := in.all(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if trimJSONSpace(text) == "" {
+		return nil, errEmpty
+	}
+	doc := newDocument(ctx, text, r.opts, new(schemaCache), &r.notes)
 	switch r.format {
 	case DOT:
-		return decodeDOT(text, r.opts, &r.notes)
-	case Maze:
-		return decodeMaze(text)
+		return decodeDOT(doc)
 	case GraphML:
-		return decodeGraphML(text, r.opts, &r.notes)
+		return decodeGraphML(doc)
 	}
-	return decodeJSON(text, r.opts, new(schemaCache), &r.notes)
+	return decodeJSON(doc)
 }

@@ -1,0 +1,178 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// plainName reduces a column's name to its letters and digits, in lower case.
+func plainName(name string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, name)
+}
+
+// usualNames lists the plain names of a column, best first.
+func usualNames(c column) []string {
+	switch c {
+	case sourceColumn:
+		return []string{"source", "src", "from", "head", "subject", "sourceid", "srcid", "fromid", "startid", "sourcenode", "fromnode", "fromnodeid"}
+	case targetColumn:
+		return []string{"target", "dst", "to", "tail", "object", "targetid", "dstid", "toid", "endid", "targetnode", "tonode", "tonodeid", "dest", "destination", "tgt"}
+	case relationColumn:
+		return []string{"relation", "type", "labele", "predicate", "edgetype", "rel", "relationship", "sign"}
+	case weightColumn:
+		return []string{"weight", "probability"}
+	case directionColumn:
+		return []string{"directed", "type"}
+	case graphColumn:
+		return []string{"graph"}
+	}
+	return nil
+}
+
+// findColumn returns the position of the first of the names that a header has, or -1.
+func findColumn(header []string, names ...string) int {
+	plain := make([]string, len(header))
+	for i, cell := range header {
+		plain[i] = plainName(cell)
+	}
+	for _, name := range names {
+		if i := slices.Index(header, name); i >= 0 {
+			return i
+		}
+		if i := slices.Index(plain, plainName(name)); i >= 0 && plain[i] != "" {
+			return i
+		}
+	}
+	return -1
+}
+
+// namedEnds returns the cells of a row that name the source and the target, if it has both.
+func namedEnds(row []string, opts Options) (ends [2]string, ok bool) {
+	for c, chosen := range [...]string{sourceColumn: opts.Source, targetColumn: opts.Target} {
+		names := usualNames(column(c))
+		if _, numbered := parseCount(chosen); chosen != "" && !numbered {
+			names = []string{chosen}
+		}
+		i := findColumn(row, names...)
+		if i < 0 {
+			return ends, false
+		}
+		ends[c] = row[i]
+	}
+	return ends, true
+}
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 30
+
+// findHeader returns the row that names the source and target columns, or -1. Rows above it
+// are titles or details of an export, unless they share ids with the rows below.
+func (t *sample) findHeader(opts Options) int {
+	if opts.Header == NoHeader {
+		return -1
+	}
+	for i, row := range t.rows[:min(len(t.rows), maxTitleRows)] {
+		if !slices.ContainsFunc(row.cells, func(cell string) bool { return !isNumber(cell) }) {
+			continue
+		}
+		ends, ok := namedEnds(row.cells, opts)
+		if !ok {
+			continue
+		}
+		above, below := &sample{rows: t.rows[:i]}, t.from(i+1)
+		isID := func(name string) bool { return above.contains(name) || below.contains(name) }
+		if i == 0 || len(below.rows) > 0 && !all(ends[:], isID) && !slices.ContainsFunc(above.column(0), below.contains) {
+			return i
+		}
+	}
+	return -1
+}
+
+// commentedHeader returns the names in a comment such as "# source target time" above the rows.
+func (t *sample) commentedHeader(opts Options) []string {
+	for _, c := range slices.Backward(t.comments) {
+		if opts.Header == NoHeader || len(t.rows) == 0 || c.line > t.rows[0].line {
+			continue
+		}
+		for _, sep := range []byte{t.sep, ' '} {
+			names := splitLine(strings.TrimLeft(c.comment, "#%"+padding), sep)
+			if _, ok := namedEnds(names, opts); ok && len(names) == t.width() && findColumn(names[:1], slices.Concat(usualNames(sourceColumn), usualNames(targetColumn), []string{opts.Source})...) == 0 {
+				return names
+			}
+		}
+	}
+	return nil
+}
+
+// guessHeader returns the row that names the columns in words of the user's own, or -1. It
+// is the first with two cells, if its cells occur nowhere else and stand out from those below.
+func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
+	i := slices.IndexFunc(t.rows, func(row sampleRow) bool { return len(row.cells) > 1 })
+	if i < 0 || opts.Header == NoHeader {
+		return -1, nil
+	}
+	row, below := t.rows[i], t.from(i+1)
+	isChosen := func(cell string) bool {
+		return !isNumber(cell) && findColumn([]string{cell}, opts.Source, opts.Target, opts.EdgeType, opts.Weight) == 0
+	}
+	if opts.Header == WithHeader || slices.ContainsFunc(row.cells, isChosen) {
+		return i, nil
+	}
+	if len(below.rows) == 0 || slices.ContainsFunc(row.cells, func(cell string) bool { return isNumber(cell) || isDict(cell) || cell != "" && below.contains(cell) }) {
+		return -1, nil
+	}
+	signs := 0 // that the row is a header: two settle it
+	for c, cell := range row.cells {
+		switch column := below.column(c); {
+		case c >= 2 && all(column, isNumber):
+			signs += 2
+		case isColumnWord(cell) && !slices.ContainsFunc(column, isColumnWord), standsOut(cell, column):
+			signs++
+		}
+	}
+	switch {
+	case signs >= 2:
+		notes.remark("took %.40q for a header: if it is an edge, set the header option to %q", row.cells, NoHeader)
+		return i, nil
+	case t.sep == ' ':
+	case signs == 1 && slices.ContainsFunc(row.cells, isColumnWord):
+		return -1, &Error{Line: row.line, Err: fmt.Errorf("%.40q could be a header or an edge: set the header option to %q or %q", row.cells, WithHeader, NoHeader)}
+	default:
+		notes.remark("took %.40q for an edge: if it is a header, set the header option to %q", row.cells, WithHeader)
+	}
+	return -1, nil
+}
+
+// standsOut reports whether the cells of a column share a trait that its first one lacks.
+func standsOut(first string, column []string) bool {
+	hasDigit := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
+	hasCapital := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsUpper) }
+	return all(column, isNumber) ||
+		len(column) >= 3 && (!hasDigit(first) && all(column, hasDigit) || !hasCapital(first) && all(column, hasCapital))
+}
+
+// columnWords are nouns that name a kind of node far more often than a node.
+const columnWords = " account actor address airport article author buyer callee caller category child cited citing city class" +
+	" company concept country customer department destination director disease document drug employee employer end entity" +
+	" film followee follower friend gene group hashtag id item keyword manager member movie name node organisation" +
+	" organization origin page paper parent patient person product project protein receiver recipient relation seller sender" +
+	" source start station student supplier tag target teacher team term topic url user vertex word "
+
+// isColumnWord knows names such as person, Users, protein2, gene_a and order_id.
+func isColumnWord(cell string) bool {
+	if strings.HasSuffix(strings.ToLower(cell), "_id") {
+		return true
+	}
+	name := plainName(cell)
+	return slices.ContainsFunc([]string{"", "s", "1", "2", "a", "b", "id", "name"}, func(suffix string) bool {
+		stem, ok := strings.CutSuffix(name, suffix)
+		return ok && strings.Contains(columnWords, " "+stem+" ")
+	})
+}

@@ -1,0 +1,231 @@
+package format
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// sampleRows is how many rows a table's layout is told from.
+const sampleRows = 200
+
+// A sample is the first rows of a table, as one separator splits them.
+type sample struct {
+	sep      byte
+	rows     []sampleRow
+	comments []sampleRow // with the cells that they would have as rows
+}
+
+type sampleRow struct {
+	cells   []string
+	comment string
+	line    int
+	end     place
+}
+
+// A place lies between two rows of a table.
+type place struct{ offset, lines int }
+
+func takeSample(text string, sep byte) *sample {
+	t, s := &sample{sep: sep}, newSplitter(text, sep)
+	var cells []string // of every row, end to end
+	for len(t.rows) < sampleRows && s.next() {
+		row := sampleRow{comment: s.comment, line: s.line, end: place{s.pos, s.lines}}
+		if s.comment == "" {
+			cells = append(cells, s.cells...)
+			row.cells = slices.Clip(cells[len(cells)-len(s.cells):])
+			t.rows = append(t.rows, row)
+		} else if len(t.comments) < sampleRows {
+			row.cells = splitLine(s.comment, sep)
+			t.comments = append(t.comments, row)
+		}
+	}
+	return t
+}
+
+// sampleText returns whole lines from the start of a table, enough to get past its comments.
+// The text is a copy, so it outlives the input's buffer.
+func sampleText(in *input) string {
+	for {
+		s, rows := newSplitter(in.head(), '\n'), 0
+		for rows <= sampleRows && s.next() {
+			rows += min(len(s.cells), 1)
+		}
+		if s.err != nil { // perhaps only because the separator is not known yet
+			s.pos = len(s.text)
+		}
+		if s.pos < len(s.text) || in.err != nil {
+			return strings.Clone(s.text[:s.pos])
+		}
+		if rows > 2 || s.err != nil || len(in.buf) > maxRowBytes {
+			return strings.Clone(s.text[:strings.LastIndexAny(s.text, "\r\n")+1])
+		}
+		in.fill()
+	}
+}
+
+// share returns the fraction of rows that pass a test.
+func (t *sample) share(test func(cells []string) bool) float64 {
+	n := 0
+	for _, row := range t.rows {
+		if test(row.cells) {
+			n++
+		}
+	}
+	return float64(n) / float64(max(len(t.rows), 1))
+}
+
+// column returns the cells that are filled in a column.
+func (t *sample) column(c int) []string {
+	cells := make([]string, 0, len(t.rows))
+	for _, row := range t.rows {
+		if uint(c) < uint(len(row.cells)) && row.cells[c] != "" {
+			cells = append(cells, row.cells[c])
+		}
+	}
+	return cells
+}
+
+func (t *sample) width() (n int) {
+	for _, row := range t.rows {
+		n = max(n, len(row.cells))
+	}
+	return n
+}
+
+// from returns the sample without its first n rows.
+func (t *sample) from(n int) *sample { return &sample{sep: t.sep, rows: t.rows[n:]} }
+
+func (t *sample) contains(cell string) bool {
+	return slices.ContainsFunc(t.rows, func(row sampleRow) bool { return slices.Contains(row.cells, cell) })
+}
+
+func all(cells []string, test func(string) bool) bool {
+	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool { return !test(cell) })
+}
+
+func most(cells []string, test func(string) bool) bool {
+	n := 0
+	for _, cell := range cells {
+		if test(cell) {
+			n++
+		}
+	}
+	return 2*n > len(cells)
+}
+
+// chooseSample finds a table's separator: the one that a first line such as sep=; gives
+// for Excel, or that reveals a known header, or that splits the most rows.
+func chooseSample(text string, opts Options) (t *sample, start place) {
+	s := newSplitter(text, '\n')
+	if line := strings.Trim(s.restOfLine(), `"`); len(line) > len("sep=") && strings.EqualFold(line[:4], "sep=") && strings.Contains("\t;,| :", line[4:5]) {
+		t = takeSample(text, line[4])
+		if len(t.rows) > 0 {
+			start, t.rows = t.rows[0].end, t.rows[1:]
+		}
+		return t, start
+	}
+	var best *sample
+	bestShare := 0.0
+	for _, sep := range []byte("\t;,|") {
+		if strings.IndexByte(text, sep) < 0 {
+			continue
+		}
+		if t = takeSample(text, sep); t.findHeader(opts) >= 0 {
+			return t, start
+		}
+		if share := t.splitShare(); share > bestShare {
+			best, bestShare = t, share
+		}
+	}
+	if bestShare == 1 && best.sep == '\t' && !strings.Contains(best.rowText(), " ") {
+		return best, start
+	}
+	if t = takeSample(text, ' '); bestShare < 0.5 || t.outdoes(best, bestShare) {
+		return t, start
+	}
+	return best, start
+}
+
+// splitShare returns the fraction of rows that the separator splits cleanly. If there are
+// none it looks at comments, because ids may begin with their mark.
+func (t *sample) splitShare() float64 {
+	split := func(cells []string) bool {
+		return len(cells) > 1 && !strings.HasSuffix(cells[0], ",") && !strings.HasSuffix(cells[0], ";")
+	}
+	if len(t.rows) == 0 {
+		return (&sample{rows: t.comments}).share(split)
+	}
+	return t.share(split)
+}
+
+func (t *sample) rowText() string {
+	var text strings.Builder
+	for _, row := range t.rows {
+		text.WriteString(strings.Join(row.cells, ""))
+	}
+	return text.String()
+}
+
+// outdoes reports whether blanks split the rows better than another separator does.
+func (t *sample) outdoes(other *sample, otherShare float64) bool {
+	if other.sep == '\t' { // the file mixes spaces and tabs
+		width := t.width()
+		even := t.share(func(cells []string) bool { return len(cells) == width }) == 1
+		return even && otherShare < 1 || t.share(func(cells []string) bool { return all(cells, isNumber) }) == 1 && other.width() < width
+	}
+	// The other separator is a decimal comma, or lies inside a dict.
+	return t.share(func(cells []string) bool {
+		last := len(cells) - 1
+		return last >= 2 && (isNumber(cells[last]) || isDict(cells[last])) &&
+			!strings.Contains(strings.Join(cells[:last], ""), string(other.sep))
+	}) >= otherShare
+}
+
+// isMarkedID reports whether text could be an id such as #golang, and not a comment.
+func isMarkedID(text string) bool {
+	if len(text) < 2 || text[0] != '#' && text[0] != '%' {
+		return false
+	}
+	c, _ := utf8.DecodeRuneInString(text[1:])
+	return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c)
+}
+
+// admitMarkedRows decides whether ids may begin with a comment mark, and moves such rows
+// from the comments to their places below the header. They may if the sample shows such an id
+// elsewhere, or if a separator other than blanks gives the rows their shape and ids are text.
+func (t *sample) admitMarkedRows(header int) bool {
+	data, width, below := t.from(header+1), t.width(), 0
+	if header >= 0 {
+		width, below = len(t.rows[header].cells), t.rows[header].line
+	}
+	marked := &sample{}
+	for _, c := range t.comments {
+		if c.line > below && isMarkedID(c.comment) && len(c.cells) >= 2 && (len(c.cells) <= width || width == 0) {
+			marked.rows = append(marked.rows, c)
+		}
+	}
+	hasMarkedID := func(cells []string) bool { return slices.ContainsFunc(cells[1:], isMarkedID) }
+	shown := data.share(hasMarkedID) > 0 || marked.share(hasMarkedID) > 0 ||
+		len(marked.rows) > len(data.rows) && (t.sep != ' ' || len(data.rows) == 0 && len(marked.rows) == len(t.comments) && len(marked.rows) > 1)
+	if !shown && (t.sep == ' ' || all(data.column(0), isNumber)) {
+		return false
+	}
+	if !shown && header < 0 && len(marked.rows) == 1 && len(data.rows) > 0 && marked.rows[0].line < data.rows[0].line {
+		return true // the one at the top is more likely a header, so it stays a comment
+	}
+	t.rows = append(t.rows, marked.rows...)
+	slices.SortFunc(t.rows, func(a, b sampleRow) int { return a.line - b.line })
+	return true
+}
+
+// skipComments returns the place after the comments that stand above the first row.
+func (t *sample) skipComments(start place) place {
+	for _, c := range t.comments {
+		if c.line < t.rows[0].line && c.end.offset > start.offset {
+			start = c.end
+		}
+	}
+	return start
+}
