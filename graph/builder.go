@@ -96,6 +96,22 @@ func (b *Builder) Node(id string) NodeID {
 	return n
 }
 
+// AppendNodes appends what [Builder.Node] returns for each id in turn. In a large graph it
+// is much faster than a call for each.
+func (b *Builder) AppendNodes(nodes []NodeID, ids []string) []NodeID {
+	for chunk := range slices.Chunk(ids, lookAhead) {
+		nodes = append(nodes, make([]NodeID, len(chunk))...)
+		found := nodes[len(nodes)-len(chunk):]
+		b.g.ids.guess(found, chunk)
+		for i, n := range found {
+			if n < 0 {
+				found[i] = b.Node(chunk[i])
+			}
+		}
+	}
+	return nodes
+}
+
 // NumNodes returns the number of nodes so far.
 func (b *Builder) NumNodes() int { return b.g.NumNodes() }
 

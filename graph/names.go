@@ -2,6 +2,7 @@ package graph
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -62,6 +63,44 @@ func (t *nameTable) lookup(name string) (int32, bool) {
 		return n, true
 	}
 	return t.findEquivalent(name)
+}
+
+// lookAhead is how many names guess takes at once.
+const lookAhead = 64
+
+// guess sets each number to that of its name, or to -1 if that is not quickly found. In a
+// large table nearly every step of a search misses the cache, so it takes each step for all
+// the names together, which lets the misses overlap.
+func (t *nameTable) guess(numbers []int32, names []string) {
+	var keys, slots [lookAhead]uint64
+	for i, name := range names {
+		keys[i] = uint64(decimal(name))
+	}
+	for i := range names {
+		if numbers[i] = -1; keys[i] < uint64(len(t.byValue)) {
+			numbers[i] = t.byValue[keys[i]] - 1
+		}
+	}
+	if t.hashed == 0 || slices.Min(numbers) >= 0 {
+		return
+	}
+	for i, name := range names {
+		if keys[i] = 0; numbers[i] < 0 {
+			keys[i] = maphash.String(t.seed, name) >> 32
+		}
+	}
+	for i := range names {
+		slots[i] = t.slots[keys[i]&uint64(len(t.slots)-1)]
+	}
+	var candidates [lookAhead]string
+	for i := range names {
+		candidates[i] = t.names[max(int32(slots[i])-1, 0)]
+	}
+	for i, name := range names {
+		if numbers[i] < 0 && slots[i]>>32 == keys[i] && candidates[i] == name {
+			numbers[i] = int32(slots[i]) - 1
+		}
+	}
 }
 
 // number returns a name's number, and adds a copy of the name if it is new.

@@ -3,96 +3,107 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
-// A tableGraph builds one graph from rows.
-type tableGraph struct {
-	*graph.Builder
-	name      string
+// A tableReader builds graphs from the rows of a table.
+type tableReader struct {
+	*Reader
+	size     int // of the file, if that is known
+	yield    func(*graph.Graph) bool
+	finished map[string]bool // graphs, by name
+	ends     []graph.NodeID  // scratch
+
+	// The graph being built, if any.
+	b         *graph.Builder
+	graphName string
 	described []graph.Node // by position, if the table has columns for nodes
 }
 
+// errStopped ends the reading when the caller wants no more graphs.
+var errStopped = errors.New("stopped")
+
 func (r *Reader) readEdgeList(ctx context.Context, in *input, yield func(*graph.Graph) bool) error {
-	l := r.table
-	var current *tableGraph
-	finished := map[string]bool{}
-	emit := func() (bool, error) {
-		finished[current.name] = true
-		g, err := current.build(r.opts, &r.notes)
-		current = nil
-		return err == nil && yield(g), err
+	t := tableReader{Reader: r, size: in.size, yield: yield, finished: map[string]bool{}}
+	err := r.table.readRows(ctx, in, &r.notes, t.addBatch)
+	if err == nil && t.b == nil && !r.DataSet() {
+		return errEmpty
 	}
-	stopped := false
-	err := l.readRows(ctx, in, &r.notes, func(batch *rowBatch) (more bool, err error) {
-		var none details
-		for i := range batch.rows {
-			row, d := &batch.rows[i], &none
-			if len(batch.details) > 0 {
-				d = &batch.details[i]
-			}
-			name := d.get(graphColumn)
-			if current != nil && name != current.name {
-				if more, err = emit(); !more {
-					stopped = true
-					return false, err
-				}
-			}
-			if current == nil {
-				if finished[name] {
-					return false, lineErrorf(batch.above+int(row.line), "the rows of graph %q are not together: "+
-						"sort the table by graph, or set the graph option to %q to read it as one", name, None)
-				}
-				current = &tableGraph{Builder: graph.NewBuilder(nil), name: strings.Clone(name)}
-				if !l.has(graphColumn) { // the first block shows how many rows the file holds
-					current.Grow(0, min(int(1.05*float64(in.size)/float64(len(batch.block))*float64(len(batch.rows))), maxReserved))
-				}
-			}
-			if err := current.add(l, row, d); err != nil {
-				return false, &Error{Line: batch.above + int(row.line), Err: err}
-			}
-		}
-		return true, nil
-	})
-	switch {
-	case err != nil || stopped:
-	case current != nil:
-		_, err = emit()
-	case !r.DataSet():
-		err = errEmpty
+	if err == nil {
+		err = t.emit()
+	}
+	if errors.Is(err, errStopped) {
+		return nil
 	}
 	return err
+}
+
+// addBatch adds each run of rows to the graph that they name.
+func (t *tableReader) addBatch(batch *rowBatch) error {
+	for first, end := 0, 0; first < len(batch.rows); first = end {
+		name := batch.graph(first)
+		for end < len(batch.rows) && batch.graph(end) == name {
+			end++
+		}
+		if t.finished[name] {
+			return lineErrorf(batch.line(first), "the rows of graph %q are not together: "+
+				"sort the table by graph, or set the graph option to %q to read it as one", name, None)
+		}
+		if t.b == nil || name != t.graphName {
+			if err := t.emit(); err != nil {
+				return err
+			}
+			t.begin(name, batch)
+		}
+		if err := t.addRows(batch, first, end); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // maxReserved is the most edges to make room for on a guess.
 const maxReserved = 1 << 24
 
-func (t *tableGraph) add(l *layout, r *row, d *details) error {
-	if l.bipartite {
-		r.source, d[sourceTypeColumn-graphColumn] = rowPrefix+r.source, rowType
-		r.target, d[targetTypeColumn-graphColumn] = columnPrefix+r.target, columnType
+func (t *tableReader) begin(name string, batch *rowBatch) {
+	t.b, t.graphName, t.described = graph.NewBuilder(nil), strings.Clone(name), nil
+	t.b.SetOrigin(graph.Origin{Name: t.graphName})
+	if !t.DataSet() { // the first block shows roughly how many rows the file holds
+		blocks := 1.05 * float64(t.size) / float64(len(batch.block))
+		t.b.Grow(0, int(min(blocks*float64(len(batch.rows)), maxReserved)))
 	}
-	source, target := t.Node(r.source), t.Node(r.target)
-	edge := t.Link(source, r.relation, target)
-	if r.weight != 1 {
-		edge.Weight(r.weight)
+}
+
+func (t *tableReader) addRows(batch *rowBatch, first, end int) error {
+	ids := batch.ids[2*first : 2*end]
+	t.ends = t.b.AppendNodes(t.ends[:0], ids)
+	for i, r := range batch.rows[first:end] {
+		edge := t.b.Link(t.ends[2*i], r.relation, t.ends[2*i+1])
+		if r.weight != 1 {
+			edge.Weight(r.weight)
+		}
+		if r.undirected {
+			edge.Undirected()
+		}
 	}
-	if r.undirected {
-		edge.Undirected()
-	}
-	if !l.describesNodes {
+	if !t.table.describesNodes {
 		return nil
 	}
-	return cmp.Or(
-		t.describe(source, graph.Node{ID: r.source, Type: d.get(sourceTypeColumn), Label: d.get(sourceLabelColumn)}),
-		t.describe(target, graph.Node{ID: r.target, Type: d.get(targetTypeColumn), Label: d.get(targetLabelColumn)}))
+	for i, n := range t.ends {
+		d, side := &batch.details[first+i/2], column(i%2)
+		if err := t.describe(n, graph.Node{ID: ids[i], Type: d.get(sourceTypeColumn + side), Label: d.get(sourceLabelColumn + side)}); err != nil {
+			return &Error{Line: batch.line(first + i/2), Err: err}
+		}
+	}
+	return nil
 }
 
 // describe records what a row says about a node. Other rows must not contradict it.
-func (t *tableGraph) describe(n graph.NodeID, node graph.Node) error {
+func (t *tableReader) describe(n graph.NodeID, node graph.Node) error {
 	if int(n) == len(t.described) {
 		t.described = append(t.described, graph.Node{ID: strings.Clone(node.ID)})
 	}
@@ -108,10 +119,18 @@ func (t *tableGraph) describe(n graph.NodeID, node graph.Node) error {
 	return cmp.Or(agree("type", &known.Type, node.Type), agree("label", &known.Label, node.Label))
 }
 
-func (t *tableGraph) build(opts Options, notes *notes) (*graph.Graph, error) {
-	for _, node := range t.described {
-		t.AddNode(node)
+// emit finishes the graph being built, and hands it over.
+func (t *tableReader) emit() error {
+	if t.b == nil {
+		return nil
 	}
-	t.SetOrigin(graph.Origin{Name: t.name})
-	return finish(t.Builder, opts, notes)
+	for _, node := range t.described {
+		t.b.AddNode(node)
+	}
+	t.finished[t.graphName] = true
+	g, err := finish(t.b, t.opts, &t.notes)
+	if err == nil && !t.yield(g) {
+		return errStopped
+	}
+	return err
 }

@@ -66,6 +66,9 @@ func (r *graphMLReader) start() (err error) {
 	s, parent := &r.s, &r.open[len(r.open)-1]
 	e := element{tag: s.name, offset: s.offset, directed: parent.directed, node: parent.node, key: parent.key}
 	e.kind = s.name[strings.IndexByte(s.name, ':')+1:]
+	if parent.kind == "NodeLabel" {
+		r.setLabel(parent.node)
+	}
 	switch {
 	case len(r.open) > maxNesting:
 		return fmt.Errorf("elements are nested past the limit of %d", maxNesting)
@@ -164,10 +167,8 @@ func (r *graphMLReader) end() error {
 		if e.key.domain != "node" && e.key.domain != "graph" {
 			r.edges.set(&r.edgeDefaults, e.key.edge, r.content(e))
 		}
-	case e.kind == "NodeLabel": // where yEd keeps a label; a group's second is for when it is folded
-		if e.node != nil && !e.node.has(roleLabel) {
-			r.nodes.set(&e.node.record, r.nodes.find("label"), r.content(e))
-		}
+	case e.kind == "NodeLabel" && !r.s.opens:
+		r.setLabel(e.node)
 	case e.kind != "data":
 	case parent.kind == "node":
 		r.nodes.set(&e.node.record, e.key.node, r.content(e))
@@ -177,6 +178,13 @@ func (r *graphMLReader) end() error {
 		return r.setAttribute(e.key.name, r.content(e))
 	}
 	return nil
+}
+
+// setLabel takes the text of yEd's NodeLabel. A group's second one is for when it is folded.
+func (r *graphMLReader) setLabel(node *draftNode) {
+	if text := strings.TrimSpace(r.s.content); text != "" && node != nil && !node.has(roleLabel) {
+		r.nodes.set(&node.record, r.nodes.find("label"), text)
+	}
 }
 
 // content returns the text at the end of the element that is closing.

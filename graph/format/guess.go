@@ -13,15 +13,15 @@ func (l *layout) assignByContent(t *sample, notes *notes) error {
 		return at == 0 && len(l.header) > 2 && slices.Contains([]string{"", "id", "index"}, plainName(l.header[0]))
 	}
 	triples := l.opts.Format == Triples
-	if !triples && !named && l.width <= 4 && !isIndex(0) {
+	switch free := !slices.ContainsFunc(l.positions[:], func(at int) bool { return 0 <= at && at < 3 }); {
+	case triples || isIndex(0):
+	case free && l.width <= 4:
 		var err error
 		if triples, err = t.looksLikeTriples(l.opts); err != nil {
 			return err
 		}
-	} else if l.has(weightColumn) && l.positions[weightColumn] == 3 && !l.has(sourceColumn) {
-		triples, _ = t.looksLikeTriples(l.opts)
-	} else if slices.Contains(l.positions[:relationColumn], 2) && !slices.Contains(l.positions[:], 1) {
-		triples = triples || !most(t.column(1), isNumber)
+	case slices.Contains(l.positions[:relationColumn], 2) && !slices.Contains(l.positions[:], 1):
+		triples = !most(t.column(1), isNumber)
 	}
 	if triples && l.positions[relationColumn] == ignored {
 		l.claim(targetColumn, 2)

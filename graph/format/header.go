@@ -43,7 +43,7 @@ func findColumn(header []string, names ...string) int {
 		plain[i] = plainName(cell)
 	}
 	for _, name := range names {
-		if i := slices.Index(header, name); i >= 0 {
+		if i := slices.Index(header, name); i >= 0 && name != "" {
 			return i
 		}
 		if i := slices.Index(plain, plainName(name)); i >= 0 && plain[i] != "" {

@@ -31,16 +31,15 @@ func ReadPairs(ctx context.Context, r io.Reader, name string, opts Options) ([]E
 		return nil, inFile(name, err)
 	}
 	var examples []Example
-	err = l.readRows(ctx, in, new(notes), func(batch *rowBatch) (bool, error) {
+	err = l.readRows(ctx, in, new(notes), func(batch *rowBatch) error {
 		for i, row := range batch.rows {
-			e := Example{Source: row.source, Relation: row.relation, Target: row.target, Weight: row.weight, Line: batch.above + int(row.line)}
-			if l.has(graphColumn) {
-				e.Graph = batch.details[i].get(graphColumn)
-			}
-			examples = append(examples, e)
+			examples = append(examples, Example{
+				Source: batch.ids[2*i], Relation: row.relation, Target: batch.ids[2*i+1],
+				Graph: batch.graph(i), Weight: row.weight, Line: batch.line(i),
+			})
 		}
 		batch.block = nil // the examples keep it
-		return true, nil
+		return nil
 	})
 	if err != nil {
 		return nil, inFile(name, err)

@@ -10,12 +10,12 @@ import (
 	"github.com/gfsa-go/gfsa/internal/parallel"
 )
 
-// A row is one edge of a table.
+// A row is one edge of a table, without its ends.
 type row struct {
-	source, target, relation string
-	weight                   float64
-	line                     int32 // within its block
-	undirected               bool
+	relation   string
+	weight     float64
+	line       int32 // within its block
+	undirected bool
 }
 
 // details holds a row's cells from graphColumn on.
@@ -28,6 +28,7 @@ func (d *details) get(c column) string { return d[c-graphColumn] }
 type rowBatch struct {
 	block   []byte
 	rows    []row
+	ids     []string  // the source and the target of each row
 	details []details // for each row, if the table has any
 	above   int       // lines before the block
 	lines   int
@@ -35,9 +36,18 @@ type rowBatch struct {
 	words   vocabulary // of dicts
 }
 
+// graph returns the name of the graph that a row belongs to, if the table has any.
+func (b *rowBatch) graph(row int) string {
+	if len(b.details) == 0 {
+		return ""
+	}
+	return b.details[row].get(graphColumn)
+}
+
+func (b *rowBatch) line(row int) int { return b.above + int(b.rows[row].line) }
+
 // readRows passes a table's rows to use, in order, while other goroutines split those ahead.
-// It stops without an error if use returns false.
-func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func(*rowBatch) (bool, error)) error {
+func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func(*rowBatch) error) error {
 	batches := sync.Pool{New: func() any { return new(rowBatch) }}
 	split := func(block []byte) (*rowBatch, error) {
 		batch := batches.Get().(*rowBatch)
@@ -48,7 +58,7 @@ func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func
 	for batch, splitErr := range parallel.Map(l.opts.Threads, in.blocks(ctx, cut, maxRowBytes, errLongRow), split) {
 		if batch != nil {
 			batch.above, words.seen = lines, words.seen|batch.words.seen
-			if more, err := use(batch); err != nil || !more {
+			if err := use(batch); err != nil {
 				return err
 			}
 		}
@@ -68,12 +78,13 @@ func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func
 
 // split fills a batch with the rows of a block.
 func (l *layout) split(block []byte, batch *rowBatch) error {
-	*batch = rowBatch{block: block, rows: batch.rows[:0], details: batch.details[:0], words: edgeVocabulary(l.opts)}
+	*batch = rowBatch{block: block, rows: batch.rows[:0], ids: batch.ids[:0], details: batch.details[:0], words: edgeVocabulary(l.opts)}
 	s := newSplitter(view(block), l.sep)
 	if batch.rows == nil {
 		batch.rows = make([]row, 0, min(strings.Count(s.text, "\n")*9/8+1, blockSize/4))
+		batch.ids = make([]string, 0, 2*cap(batch.rows))
 	}
-	detailed := slices.Max(l.positions[graphColumn:]) >= 0
+	detailed := l.describesNodes || l.has(graphColumn)
 	for s.next() {
 		cells := s.cells
 		if s.comment != "" {
@@ -84,15 +95,16 @@ func (l *layout) split(block []byte, batch *rowBatch) error {
 		if cells == nil || len(cells) == len(l.header) && slices.Equal(cells, l.header) { // as in joined files
 			continue
 		}
-		batch.rows = append(batch.rows, row{line: int32(s.line)})
-		if err := l.parseRow(cells, &batch.rows[len(batch.rows)-1], &batch.words); err != nil {
-			batch.rows = batch.rows[:len(batch.rows)-1]
+		if err := l.addRow(batch, cells, s.line); err != nil {
 			return &Error{Line: s.line, Err: err}
 		}
 		if detailed {
 			var d details
 			for i := range d {
 				d[i] = l.cell(cells, graphColumn+column(i))
+			}
+			if l.bipartite {
+				d[sourceTypeColumn-graphColumn], d[targetTypeColumn-graphColumn] = rowType, columnType
 			}
 			batch.details = append(batch.details, d)
 		}
@@ -126,15 +138,29 @@ func (l *layout) splitSpaces(cells []string) []string {
 	return cells
 }
 
-func (l *layout) parseRow(cells []string, r *row, words *vocabulary) (err error) {
-	r.source, r.target, r.relation = l.cell(cells, sourceColumn), l.cell(cells, targetColumn), l.cell(cells, relationColumn)
-	r.weight, r.undirected = 1, l.undirected
-	if r.source == "" || r.target == "" {
+func (l *layout) addRow(batch *rowBatch, cells []string, line int) error {
+	source, target := l.cell(cells, sourceColumn), l.cell(cells, targetColumn)
+	if source == "" || target == "" {
 		return fmt.Errorf(`the row %.40q needs both a source and a target: begin it with "# " if it is no edge`, cells[:min(len(cells), 8)])
 	}
 	if len(cells) > l.width {
 		return fmt.Errorf("the row has %d cells, where at most %d are expected: quote a cell that holds the separator", len(cells), l.width)
 	}
+	r := row{weight: 1, line: int32(line), undirected: l.undirected}
+	if len(cells) > 2 {
+		if err := l.parseAttributes(cells, &r, &batch.words); err != nil {
+			return err
+		}
+	}
+	if l.bipartite {
+		source, target = rowPrefix+source, columnPrefix+target
+	}
+	batch.rows, batch.ids = append(batch.rows, r), append(batch.ids, source, target)
+	return nil
+}
+
+func (l *layout) parseAttributes(cells []string, r *row, words *vocabulary) (err error) {
+	r.relation = l.cell(cells, relationColumn)
 	weight, direction := l.cell(cells, weightColumn), l.cell(cells, directionColumn)
 	if dict := l.cell(cells, dictColumn); dict != "" && dict != "{}" {
 		var attributes record

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// An xmlScanner reads the tags of an XML text in place, ten times as fast as encoding/xml.
+// An xmlScanner reads the tags of an XML text in place, several times as fast as encoding/xml.
 // It never expands a document's own entities.
 type xmlScanner struct {
 	cursor
@@ -60,7 +60,7 @@ func (s *xmlScanner) next() bool {
 			s.readTag()
 			return s.err == nil
 		case s.accept("[CDATA["):
-			earlier = append(earlier, s.content, s.until("]]>"))
+			earlier = append(earlier, s.content, strings.ReplaceAll(strings.ReplaceAll(s.until("]]>"), "\r\n", "\n"), "\r", "\n"))
 		case s.accept("--"):
 			s.until("-->")
 			earlier = append(earlier, s.content)
