@@ -54,7 +54,7 @@ func (v *View) drawCode(c *code, nodes []graph.NodeID, whole bool) *stage {
 		}
 		text := shorten(printable(t.text), mostColumns)
 		x, width := codeGutter+codeColumn*float64(columns(printable(c.lines[t.line-1][:t.col]))), codeColumn*float64(columns(text))
-		word := label{At: point{x, y}, Text: text, Size: codeSize, Fill: t.colour, Mono: true}
+		word := label{At: point{x, y}, Text: text, Size: codeSize, Fill: t.colour, Mono: true, Halo: t.colour != grey}
 		if len(text) > 1 {
 			word.Length = width
 		}

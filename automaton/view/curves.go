@@ -49,7 +49,8 @@ func (c Curves) draw() (panels []drawing, keys drawing, subtitle string, err err
 		{"Training loss", true, func(r Report) *float64 { return r.Loss }},
 		{"Validation F1", false, func(r Report) *float64 { return r.Validation.F1 }},
 		{"Validation MRR", false, func(r Report) *float64 { return r.Validation.MRR }},
-		{"Expected actions to the goal", false, func(r Report) *float64 { return r.Validation.Actions }},
+		{"Expected actions to the goal", false, func(r Report) *float64 { return r.Actions }},
+		{"Mean value", false, func(r Report) *float64 { return r.Value }},
 	} {
 		if slices.ContainsFunc(c, func(r Report) bool { return p.value(r) != nil }) {
 			panels = append(panels, p.draw(restarts, updates))
@@ -57,6 +58,9 @@ func (c Curves) draw() (panels []drawing, keys drawing, subtitle string, err err
 	}
 	if panels == nil {
 		return nil, keys, "", errors.New("the log has no loss or score to plot")
+	}
+	if len(restarts) == 1 {
+		return panels, keys, "Updates: " + count(updates), nil
 	}
 	var parts []drawing
 	for i, r := range restarts[:min(len(restarts), namedRestarts+1)] {
@@ -131,18 +135,20 @@ func (p plot) draw(restarts []*restart, updates int) drawing {
 	d := drawing{Width: left + width + 22, Height: top + height + 40, Title: p.title}
 	d.Labels = []label{
 		{At: point{left, 14}, Text: p.title, Size: 13, Fill: ink},
-		{At: point{left + width/2, top + height + 35}, Text: "Updates, over all restarts", Size: 11, Fill: grey, Anchor: "middle"},
+		{At: point{left + width/2, top + height + 35}, Text: "Updates in all", Size: 11, Fill: grey, Anchor: "middle"},
 	}
 	for _, tick := range up.ticks {
 		at := place(0, tick)
 		d.Shapes = append(d.Shapes, shape{D: line(at, at.plus(point{width, 0})), Stroke: "#e6eaef", Width: 1})
 		d.Labels = append(d.Labels, label{At: at.plus(point{-6, 3.5}), Text: fmt.Sprintf("%.6g", tick), Size: 10.5, Fill: grey, Anchor: "end"})
 	}
+	baseline := shape{D: line(point{left, top + height}, point{left + width, top + height}), Stroke: grey, Width: 0.8}
 	for _, tick := range across.ticks {
 		at := place(tick, up.ticks[0])
-		d.Shapes = append(d.Shapes, shape{D: line(point{left, at.Y}, at) + "v4", Stroke: grey, Width: 0.8})
+		baseline.D += line(at, at.plus(point{0, 4}))
 		d.Labels = append(d.Labels, label{At: at.plus(point{0, 17}), Text: count(int(tick)), Size: 10.5, Fill: grey, Anchor: "middle"})
 	}
+	d.Shapes = append(d.Shapes, baseline)
 	for _, r := range slices.Backward(restarts) {
 		var points []string
 		var dots string

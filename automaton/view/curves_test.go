@@ -24,6 +24,12 @@ func TestCurves(t *testing.T) {
 		markup, "Restarts: 3 · updates: 350", "Training loss", "Validation F1", "restart 2, the best", "restart 1", "restart 1 of run 2",
 	})
 	require.NotContains(t, texts, "Validation MRR")
+
+	curves, err = ReadLog(strings.NewReader(`{"updates":10,"actions":90.5,"value":-12}`), "log")
+	require.NoError(t, err)
+	require.NoError(t, curves.WriteSVG(&out, "options"))
+	require.Subset(t, svgTexts(t, &out), []string{"Expected actions to the goal", "Mean value"})
+
 	require.ErrorContains(t, Curves{}.WriteHTML(io.Discard, ""), "no loss")
 }
 

@@ -39,7 +39,7 @@ const (
 
 	diagramStarts      = 48
 	diagramStates      = 8
-	diagramTransitions = 14
+	diagramTransitions = 18
 	diagramRules       = 12
 )
 
@@ -60,7 +60,7 @@ func (v *View) diagram(ctx context.Context) (*diagram, error) {
 		return nil, err
 	}
 	rules := usage.Rules()
-	transitions, shown := mainTransitions(rules)
+	transitions, shown := mainTransitions(transitionsOf(rules))
 	d := &diagram{Drawing: drawTransitions(transitions, rules, end)}
 	d.Drawing.Title = "State diagram"
 	d.Caption = fmt.Sprintf("The arrows show %.0f%% of the choices of the walks that %s, from %s of the nodes. Wider ones are used more.",
@@ -105,10 +105,9 @@ func (t transition) names(rules []explain.Rule) (names []string) {
 	return names
 }
 
-// mainTransitions returns the most used transitions, and their share of all choices.
-func mainTransitions(rules []explain.Rule) (main []transition, share float64) {
-	var all []transition
-	position, total := map[[2]int]int{}, 0.0
+// transitionsOf adds up some rules, and returns the most used transition first.
+func transitionsOf(rules []explain.Rule) (all []transition) {
+	position := map[[2]int]int{}
 	for i, r := range rules {
 		if r.Out == "" {
 			r.Next = ending
@@ -125,15 +124,31 @@ func mainTransitions(rules []explain.Rule) (main []transition, share float64) {
 			same, t.byName = len(t.byName), append(t.byName, weighted{item: i})
 		}
 		t.byName[same].weight += r.Uses
-		t.uses, total = t.uses+r.Uses, total+r.Uses
+		t.uses += r.Uses
 	}
-	// However long walks are, the way that they most often end is shown.
 	slices.SortStableFunc(all, func(a, b transition) int { return cmp.Compare(b.uses, a.uses) })
-	if at := slices.IndexFunc(all, func(t transition) bool { return t.to == ending }); at >= 0 {
-		all = slices.Concat(all[at:at+1], all[:at], all[at+1:])
-	}
+	return all
+}
+
+// mainTransitions picks those that are drawn, and returns their share of all choices. The chief
+// ending, and then the chief way into each state, come before busier transitions.
+func mainTransitions(all []transition) (main []transition, share float64) {
+	var waysIn, rest []transition
+	total := 0.0
 	for _, t := range all {
-		if len(main) < diagramTransitions && t.uses >= all[0].uses/100 && len(statesOf(append(main, t))) <= diagramStates {
+		total += t.uses
+		if t.from != t.to && !slices.ContainsFunc(waysIn, func(in transition) bool { return in.to == t.to }) {
+			waysIn = append(waysIn, t)
+		} else {
+			rest = append(rest, t)
+		}
+	}
+	least := total
+	if at := slices.IndexFunc(waysIn, func(t transition) bool { return t.to == ending }); at >= 0 {
+		least, waysIn = waysIn[at].uses, slices.Concat(waysIn[at:at+1], waysIn[:at], waysIn[at+1:])
+	}
+	for _, t := range slices.Concat(waysIn, rest) {
+		if len(main) < diagramTransitions && t.uses >= least/100 && len(statesOf(append(main, t))) <= diagramStates {
 			slices.SortStableFunc(t.byName, func(a, b weighted) int { return cmp.Compare(b.weight, a.weight) })
 			main, share = append(main, t), share+t.uses/total
 		}

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"html/template"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 )
@@ -148,6 +149,20 @@ func row(parts []drawing, gap float64) (d drawing) {
 	for _, part := range parts {
 		part.At.X, x = x, x+part.Width+gap
 		d.add(part)
+	}
+	return d
+}
+
+// withPlainHalos draws each halo as a text of its own, since some converters of SVG ignore
+// paint-order and would paint it over the letters.
+func (d drawing) withPlainHalos() drawing {
+	halos, labels := filter(d.Labels, func(l label) bool { return l.Halo }), slices.Clone(d.Labels)
+	for i := range labels {
+		labels[i].Halo = false
+	}
+	d.Labels, d.Parts = append(halos, labels...), slices.Clone(d.Parts)
+	for i, part := range d.Parts {
+		d.Parts[i] = part.withPlainHalos()
 	}
 	return d
 }

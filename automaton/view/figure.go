@@ -60,7 +60,7 @@ func writeSheet(w io.Writer, title, subtitle string, parts []drawing) error {
 	content.At = point{margin, margin - 6}
 	half := point{math.Ceil(content.Width)/2 + margin, math.Ceil(content.Height)/2 + margin - 3}
 	return render(w, "svg", drawing{
-		Width: 2 * half.X, Height: 2 * half.Y, Title: title, Parts: []drawing{content},
+		Width: 2 * half.X, Height: 2 * half.Y, Title: title, Parts: []drawing{content.withPlainHalos()},
 		Shapes: []shape{{D: roundBox(half, half.minus(point{0.5, 0.5}), 8), Fill: paper, Stroke: rule, Width: 1}},
 	})
 }
@@ -115,6 +115,11 @@ func (v *View) drawAnswers(answers []answer, edgesOnly bool) (drawing, map[verdi
 		arrows = append(arrows, v.arcs(a)...)
 		if at, drawn := v.stage.markOf[a.start]; drawn && !edgesOnly {
 			arrows = append(arrows, shape{D: v.stage.Marks[at].D, Stroke: startColour, Width: 2.2})
+		}
+	}
+	for i := range arrows {
+		if edgesOnly && arrows[i].Stroke == right.style().Stroke {
+			arrows[i].Width, arrows[i].Opacity = 1, 0.7 // so that mistakes stand out from the crowd
 		}
 	}
 	picture := v.stage.shaded(probs)
@@ -187,8 +192,10 @@ func (s *stage) shaded(probs []float64) drawing {
 		}
 	}
 	for i, l := range d.Labels {
-		if s.form == codeForm && l.Mark > 0 && level(probs[l.Mark-1]) >= 0 && shadeAt(level(probs[l.Mark-1])).Dark {
-			d.Labels[i].Fill = paper
+		if s.form == codeForm && l.Mark > 0 && level(probs[l.Mark-1]) >= 0 {
+			if d.Labels[i].Halo = false; shadeAt(level(probs[l.Mark-1])).Dark {
+				d.Labels[i].Fill = paper
+			}
 		}
 	}
 	return d

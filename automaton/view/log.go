@@ -24,10 +24,13 @@ type Report struct {
 	Loss    *float64 `json:"loss"`
 
 	Validation struct {
-		F1      *float64 `json:"f1"`
-		MRR     *float64 `json:"mrr"`
-		Actions *float64 `json:"actions"` // on the way to a maze's goal
+		F1  *float64 `json:"f1"`
+		MRR *float64 `json:"mrr"`
 	} `json:"validation"`
+
+	// Options for mazes have these instead.
+	Actions *float64 `json:"actions"`
+	Value   *float64 `json:"value"`
 }
 
 // Curves are the reports of a training run, in order.
@@ -67,8 +70,8 @@ func readLog(r io.Reader, name string) (curves Curves, err error) {
 		}
 		var report Report
 		err := json.Unmarshal(lines.Bytes(), &report)
-		if err == nil && report.Loss == nil && report.Validation == (Report{}).Validation {
-			err = errors.New(`it has neither "loss" nor "validation"`)
+		if err == nil && report.Loss == nil && report.Actions == nil {
+			err = errors.New(`it has neither "loss" nor "actions"`)
 		}
 		if err == nil {
 			curves = append(curves, report)

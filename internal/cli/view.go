@@ -123,7 +123,7 @@ func (a *app) viewGraph(cmd *cobra.Command, path string, f *viewFlags, kind stri
 	opts := f.opts
 	opts.Output, opts.Steps, opts.Tolerance, opts.Threads = f.walker.output, f.solver.Steps, f.solver.Tolerance, a.threads
 	if opts.Title == "" {
-		opts.Title = cmp.Or(g.Origin().Name, filepath.Base(input.name))
+		opts.Title = filepath.Base(cmp.Or(g.Origin().Name, input.name))
 		if by := cmp.Or(f.walker.path.expression, f.walker.model); by != "" {
 			opts.Title += " · " + cmp.Or(f.walker.path.expression, filepath.Base(by))
 		}
@@ -150,19 +150,24 @@ func writeView(ctx context.Context, out io.Writer, v *view.View, kind string, fi
 }
 
 // chooseGraph returns the graph that --graph names. A function is also known without its file.
-func (f *viewFlags) chooseGraph(ctx context.Context, input *graphInput) (_ *graph.Graph, index int, err error) {
+func (f *viewFlags) chooseGraph(ctx context.Context, input *graphInput) (first *graph.Graph, index int, err error) {
 	for g, err := range input.graphs(ctx) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if f.graph == "" && input.dataSet {
+		switch name := g.Origin().Name; {
+		case f.graph == "" && first == nil:
+			first = g
+		case f.graph == "":
 			input.app.note("showing the first graph of %s: choose another with --graph", input.name)
-		}
-		name := g.Origin().Name
-		if f.graph == "" || f.graph == strconv.Itoa(index) || f.graph == name || strings.HasSuffix(name, ":"+f.graph) {
+			return first, 0, nil
+		case f.graph == strconv.Itoa(index) || f.graph == name || strings.HasSuffix(name, ":"+f.graph):
 			return g, index, nil
 		}
 		index++
+	}
+	if first != nil {
+		return first, 0, nil
 	}
 	if index == 0 {
 		return nil, 0, input.errEmpty()

@@ -65,7 +65,7 @@ function colourMarks({ targets }) {
 	marks.forEach((mark, i) => {
 		const shade = shadeOf(chances.get(i) ?? 0);
 		mark.setAttribute("fill", shade?.fill ?? groundFills[i]);
-		if (recording.form === "code") labels.get(i).classList.toggle("on-dark", shade?.dark ?? false);
+		if (recording.form === "code") labels.get(i).setAttribute("class", shade ? `on-shade ${shade.dark ? "dark" : ""}` : "");
 		else labels.get(i)?.classList.toggle("named", named.includes(i));
 	});
 }
@@ -167,6 +167,7 @@ function choose(changes) {
 	$("step").value = chosen.step ?? take().frames.length;
 	$("moves").value = $("step").ariaValueText = chosen.step === null ? end : counted(chosen.step, "move");
 	$("states").style.visibility = chosen.step === null ? "hidden" : "";
+	$("stage").classList.toggle("stepping", chosen.step !== null);
 	colourMarks(now);
 	drawOverlay(now);
 	if (Object.keys(changes).join() !== "target") listTargets(now);
@@ -228,7 +229,8 @@ function revealStart() {
 	const mark = Math.max(markOf(chosen.start), 0);
 	const [box, frame] = [marks[mark], $("stage")].map((element) => element.getBoundingClientRect());
 	makeTabStop(mark);
-	if (box.left < frame.left || box.right > frame.right) $("stage").scrollLeft += box.left - frame.left - frame.width / 2;
+	const aside = recording.form !== "code" || box.left < frame.left || box.right > frame.right;
+	if (aside) $("stage").scrollLeft += box.left - frame.left - frame.width / 2;
 	if (box.top < frame.top || box.bottom > frame.bottom) $("stage").scrollTop += box.top - frame.top - frame.height * 0.7;
 }
 
