@@ -259,8 +259,8 @@ func manyTypes(t require.TestingT, n int) *graph.Graph {
 
 func BenchmarkCompile(b *testing.B) {
 	g := manyTypes(b, 237)
-	for _, text := range []string{"r0*", "r1/r2*", "r0{80}", ".{1,40}", "(r0?){300}", "([node]?/r0?){100}"} {
-		b.Run(text, func(b *testing.B) {
+	for _, text := range []string{strings.Repeat("^", path.MaxLength-2) + "r0", "r0*", "r1/r2*", "r0{80}", ".{1,40}", "(r0?){300}", "([node]?/r0?){100}"} {
+		b.Run(text[:min(len(text), 20)], func(b *testing.B) {
 			for b.Loop() {
 				compile(b, g, text, path.DefaultContinue)
 			}

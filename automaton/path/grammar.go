@@ -21,7 +21,7 @@ type (
 	}
 	elementSyntax struct {
 		Pos      lexer.Position
-		Carets   string         `parser:"@'^'*"`
+		Carets   []string       `parser:"@'^'*"`
 		Group    *choiceSyntax  `parser:"( '(' @@ ')'"`
 		Negated  bool           `parser:"| '[' @'!'?"`
 		Test     []typeName     `parser:"  @@ ('|' @@)* ']'"`

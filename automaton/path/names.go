@@ -132,7 +132,7 @@ func nearest(name string, known []string) string {
 	})
 	var best []string
 	for _, candidate := range known[:min(3, len(known))] {
-		if distance[candidate] <= 2*distance[known[0]] {
+		if distance[candidate] <= distance[known[0]]+1 {
 			best = append(best, clip(spell(unbracketed(candidate))))
 		}
 	}
