@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gfsa-go/gfsa/graph/maze"
 )
 
 // detect tells a file's format from its name and its first lines.
@@ -35,6 +37,8 @@ func detect(in *input, name string) (Format, error) {
 		return "", errForeign("a Pajek file")
 	case begins("graph [", "graph\n[") || strings.EqualFold(filepath.Ext(name), ".gml"):
 		return "", errForeign("a GML file")
+	case maze.Recognise(in.head()):
+		return Maze, nil
 	}
 	return EdgeList, nil
 }

@@ -162,6 +162,8 @@ func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error)
 	switch r.format {
 	case DOT:
 		return decodeDOT(doc)
+	case Maze:
+		return decodeMaze(text)
 	case GraphML:
 		return decodeGraphML(doc)
 	}
