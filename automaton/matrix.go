@@ -106,8 +106,8 @@ func BuildTransitionMatrix(enc *EncodedGraph, params *RoutingParams) (*Transitio
 	size := tiles * tile
 	m := &TransitionMatrix{graph: *enc, params: params, ends: ceilDiv(numOutcomes, size), tile: tile}
 	m.blocks = &sparse.BlockMatrix{Size: size, Cols: m.InTagged() + m.ends}
-	if rows := m.InTagged() + m.Nodes(); rows*size > sparse.MaxEntries/8 {
-		return nil, fmt.Errorf("%d positions with %d states each are past the limit of %d", rows, size, sparse.MaxEntries/8)
+	if rows := m.InTagged() + m.Nodes(); rows*size > sparse.MaxEntries {
+		return nil, fmt.Errorf("%d positions with %d states each are past the limit of %d", rows, size, sparse.MaxEntries)
 	}
 	if err := m.sortEntries(); err != nil {
 		return nil, err

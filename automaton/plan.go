@@ -47,6 +47,9 @@ type attempt struct {
 	patience int // sweeps for Iteration, entries for Push
 }
 
+// maxSolvedStates keeps one worker's vectors within about 25 GB.
+const maxSolvedStates = 1 << 26
+
 const (
 	briefSweeps   = 1000
 	patientSweeps = 200_000
@@ -81,6 +84,10 @@ func (c *Chain) newPlan(ctx context.Context, opts Options, t *training) (*plan, 
 	all, err := c.Starts(opts.Starts, opts.Output)
 	if err != nil {
 		return nil, err
+	}
+	if c.matrix.transientStates() > maxSolvedStates {
+		return nil, fmt.Errorf("%d states at each of %d in-tagged nodes are past the solver's limit of %d in all: sample instead",
+			c.matrix.States(), c.matrix.InTagged(), maxSolvedStates)
 	}
 	p := &plan{Chain: c, opts: opts}
 	if p.starts, err = opts.Shard.Of(all); err != nil {

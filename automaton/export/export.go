@@ -105,11 +105,14 @@ const bufferBytes = 64 << 10
 // A Writer writes the rows of one graph or of a data set.
 type Writer struct {
 	opts    Options
+	dst     io.Writer
 	out     *bufio.Writer
 	encoder encoder
 	part    *Part
 	due     []graph.NodeID // the starts whose rows the part still lacks
 	summary Summary
+
+	unordered *unordered // nil while rows come in order
 }
 
 // NewWriter returns a writer to w. End it with [Writer.Close] or [Writer.Abort].
@@ -117,7 +120,7 @@ func NewWriter(w io.Writer, opts Options) (*Writer, error) {
 	if opts.Slice != nil && opts.Format != NPY {
 		return nil, errors.New("only a dense .npy array can be sliced")
 	}
-	writer := &Writer{opts: opts, out: bufio.NewWriterSize(w, bufferBytes)}
+	writer := &Writer{opts: opts, dst: w, out: bufio.NewWriterSize(w, bufferBytes)}
 	switch opts.Format {
 	case CSV, TSV, JSONL:
 		writer.encoder = newTextEncoder(writer.out, opts)
@@ -160,14 +163,14 @@ func (w *Writer) Begin(part Part) ([]graph.NodeID, error) {
 
 // WriteRows writes the next rows of the current graph, and does not keep them.
 func (w *Writer) WriteRows(rows []automaton.Row) error {
+	if w.unordered != nil {
+		return errors.New("this output takes its rows through WriteRowAt")
+	}
 	for _, row := range rows {
-		if err := w.check(row); err != nil {
+		if err := w.check(0, row); err != nil {
 			return err
 		}
-		w.due = w.due[1:]
-		if w.part.real(row.Start) {
-			w.summary.add(row.Shares)
-		}
+		w.count(row.Shares)
 	}
 	if len(rows) == 0 {
 		return nil
@@ -175,10 +178,19 @@ func (w *Writer) WriteRows(rows []automaton.Row) error {
 	return w.encoder.write(rows)
 }
 
-func (w *Writer) check(row automaton.Row) error {
+// count takes the next start off those that are due.
+func (w *Writer) count(shares automaton.Shares) {
+	if w.part.real(w.due[0]) {
+		w.summary.add(shares)
+	}
+	w.due = w.due[1:]
+}
+
+// check reports whether a row is the index-th of those that are due.
+func (w *Writer) check(index int, row automaton.Row) error {
 	n := len(row.Nodes)
 	switch {
-	case len(w.due) == 0 || w.due[0] != row.Start:
+	case uint(index) >= uint(len(w.due)) || w.due[index] != row.Start:
 		return fmt.Errorf("the row of node %d is not the next of the starts that Begin returned", row.Start)
 	case row.Start < 0 || int(row.Start) >= w.part.Nodes || n > 0 && (row.Nodes[0] < 0 || int(row.Nodes[n-1]) >= w.part.Nodes):
 		return fmt.Errorf("the row of node %d does not fit a graph of %d nodes", row.Start, w.part.Nodes)
@@ -203,6 +215,11 @@ func (w *Writer) Close() error {
 	defer w.Abort()
 	if w.part == nil && !w.opts.DataSet {
 		return errors.New("no graph was written")
+	}
+	if w.unordered != nil {
+		if err := w.endUnordered(); err != nil {
+			return err
+		}
 	}
 	if err := w.checkComplete(); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -323,4 +324,42 @@ func BenchmarkWriter(b *testing.B) {
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "Mentries/s")
 		})
 	}
+}
+
+func TestRowsInAnyOrderGiveTheSameFile(t *testing.T) {
+	b := graph.NewBuilder(nil)
+	b.Link(b.Node("a"), "", b.Node("b"))
+	g, err := b.Build()
+	require.NoError(t, err)
+	rows := []automaton.Row{
+		{Start: 0, Nodes: []graph.NodeID{0, 1}, Probs: []float64{0.25, 0.75}, Shares: automaton.Shares{Finished: 1}},
+		{Start: 1, Nodes: []graph.NodeID{1}, Probs: []float64{0.5}, Shares: automaton.Shares{Finished: 0.5, Failed: 0.5}},
+	}
+	begin := func(dst io.Writer) *export.Writer {
+		w, err := export.NewWriter(dst, export.Options{Format: export.NPY})
+		require.NoError(t, err)
+		_, err = w.Begin(export.Part{Graph: g})
+		require.NoError(t, err)
+		return w
+	}
+	var want bytes.Buffer
+	ordered := begin(&want)
+	require.False(t, ordered.AnyOrder())
+	require.NoError(t, errors.Join(ordered.WriteRows(rows), ordered.Close()))
+
+	file, err := os.Create(filepath.Join(t.TempDir(), "rows.npy"))
+	require.NoError(t, err)
+	defer file.Close()
+	w := begin(file)
+	require.True(t, w.AnyOrder())
+	require.Error(t, w.WriteRowAt(0, rows[1]))
+	require.NoError(t, errors.Join(w.WriteRowAt(1, rows[1]), w.WriteRowAt(0, rows[0]), w.Close()))
+	got, err := os.ReadFile(file.Name())
+	require.NoError(t, err)
+	require.Equal(t, want.Bytes(), got)
+	require.Equal(t, ordered.Summary(), w.Summary())
+
+	w = begin(file)
+	require.True(t, w.AnyOrder())
+	require.ErrorContains(t, w.Close(), "node 0 was never written")
 }

@@ -187,7 +187,18 @@ type namedWriter struct {
 }
 
 func (w namedWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
+	return w.blame(w.file.Write(p))
+}
+
+func (w namedWriter) WriteAt(p []byte, offset int64) (int, error) {
+	return w.blame(w.file.WriteAt(p, offset))
+}
+
+func (w namedWriter) Seek(offset int64, whence int) (int64, error) {
+	return w.file.Seek(offset, whence)
+}
+
+func (w namedWriter) blame(n int, err error) (int, error) {
 	if pathErr, ok := err.(*os.PathError); ok {
 		err = &os.PathError{Op: "write", Path: w.path, Err: pathErr.Err}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gfsa-go/gfsa/automaton"
@@ -126,13 +128,17 @@ func (q *query) stream(ctx context.Context, j *job) error {
 	}
 	began, written := time.Now(), q.stats.Write
 	var writeErr error
-	err = q.method.stream(ctx, j, func(rows []automaton.Row) error {
-		if !q.input.dataSet {
-			q.advance(len(rows))
-		}
-		writeErr = q.write(j, rows)
-		return writeErr
-	})
+	if s, solves := q.method.(*solver); solves && q.writer.AnyOrder() {
+		writeErr, err = q.writeInAnyOrder(ctx, s, j)
+	} else {
+		err = q.method.stream(ctx, j, func(rows []automaton.Row) error {
+			if !q.input.dataSet {
+				q.advance(len(rows))
+			}
+			writeErr = q.write(j, rows)
+			return writeErr
+		})
+	}
 	if writeErr != nil {
 		return writeErr
 	}
@@ -143,6 +149,34 @@ func (q *query) stream(ctx context.Context, j *job) error {
 	return q.input.blame(j.part.Index, err)
 }
 
+// writeInAnyOrder has each thread write its own rows, which then never leave the cache.
+// The time spent writing is the threads' average.
+func (q *query) writeInAnyOrder(ctx context.Context, s *solver, j *job) (writeErr, err error) {
+	var writing atomic.Int64
+	var failed sync.Once
+	engine, err := j.chain.Each(ctx, s.options(j), func(index int, row automaton.Row) error {
+		began := time.Now()
+		err := q.writer.WriteRowAt(index, q.shown(j, row))
+		if err != nil {
+			failed.Do(func() { writeErr = err })
+		}
+		q.advance(1)
+		writing.Add(int64(time.Since(began)))
+		return err
+	})
+	j.engine = engine.String()
+	q.stats.Write += seconds(time.Duration(writing.Load()).Seconds()) / seconds(parallel.Workers(j.threads))
+	return writeErr, err
+}
+
+// shown returns a row without the probabilities that were not asked for.
+func (q *query) shown(j *job, row automaton.Row) automaton.Row {
+	if q.flags.walksOnly || q.flags.predict && !j.answers(row.Start) {
+		return automaton.Row{Start: row.Start, Shares: row.Shares}
+	}
+	return row
+}
+
 func (q *query) write(j *job, rows []automaton.Row) error {
 	defer q.stats.Write.since(time.Now())
 	if q.format == export.Table && !q.input.dataSet && !q.flags.walksOnly {
@@ -151,9 +185,7 @@ func (q *query) write(j *job, rows []automaton.Row) error {
 	if q.flags.predict || q.flags.walksOnly {
 		rows = slices.Clone(rows)
 		for i, row := range rows {
-			if q.flags.walksOnly || !j.answers(row.Start) {
-				rows[i] = automaton.Row{Start: row.Start, Shares: row.Shares}
-			}
+			rows[i] = q.shown(j, row)
 		}
 	}
 	return q.writer.WriteRows(rows)
