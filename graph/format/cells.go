@@ -123,6 +123,9 @@ func (s *splitter) readCells() {
 		if s.pos == len(s.text) || s.text[s.pos] == '\n' || s.text[s.pos] == '\r' {
 			break
 		}
+		if len(s.cells) == maxColumns {
+			s.err = fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+		}
 		if s.text[s.pos] == s.sep { // other padding is skipped with the next cell
 			s.pos++
 		}

@@ -27,7 +27,7 @@ func jsonCases() map[string]readCase {
 		"D3 ids":          {text: `{"nodes":[{"id":"x"},{"id":"y"}],"links":[{"source":1,"target":"x"}]}`, edges: "y>x"},
 		"numbers are ids": {text: `{"nodes":[{"id":1},{"id":0}],"links":[{"source":1,"target":0}]}`, edges: "1>0"},
 		"bad position":    {text: `{"nodes":[{}],"links":[{"source":0,"target":1}]}`, err: "position from 0 to 0"},
-		"undeclared":      {text: `{"nodes":[{"id":"a"}],"edges":[` + ab + `}]}`, edges: "a>b", note: "added 1 node"},
+		"undeclared":      {text: `{"nodes":[{"id":"a"}],"edges":[` + ab + `}]}`, err: `in:1:32: no node has the id "b"`},
 		"unknown node":    {text: "{" + schema + "," + typed + `,"edges":[{"source":"a","target":"z","out":"o","in":"i"}]}`, err: `no node has the id "z"`},
 		"unknown move":    {text: "{" + schema + "," + typed + `,"edges":[` + ab + `,"out":"x","in":"i"}]}`, err: `out-edge "x"`},
 		"bad pair":        {text: `{"graph":{"relations":{"r":[[0]]}},"edges":[]}`, err: `pair 1 of "r"`},

@@ -115,8 +115,10 @@ func (o Options) checked() (_ Options, err error) {
 const (
 	maxDocumentBytes = 1<<31 - 1 // of a graph that is parsed whole: JSON, GraphML or DOT
 	maxRowBytes      = 1 << 20   // in a table
+	maxColumns       = 4096      // in a table
 	maxNesting       = 200       // of XML elements and DOT subgraphs
 	maxJSONNesting   = 10_000
+	maxXMLAttributes = 1000
 
 	// maxImplied bounds what a file may call for without spelling it out: the empty rows of
 	// a matrix, JSON nodes with no id or name, and the edges between DOT subgraphs.

@@ -14,7 +14,7 @@ func (l *layout) assignByContent(t *sample, notes *notes) error {
 	}
 	triples := l.opts.Format == Triples
 	switch free := !slices.ContainsFunc(l.positions[:], func(at int) bool { return 0 <= at && at < 3 }); {
-	case triples || isIndex(0):
+	case triples || isIndex(0) || len(l.header) > 1 && isColumnWord(l.header[1]):
 	case free && l.width <= 4:
 		var err error
 		if triples, err = t.looksLikeTriples(l.opts); err != nil {

@@ -53,13 +53,22 @@ func findColumn(header []string, names ...string) int {
 	return -1
 }
 
-// namedEnds returns the cells of a row that name the source and the target, if it has both.
-func namedEnds(row []string, opts Options) (ends [2]string, ok bool) {
+// endNames holds the names that the source and target columns may have.
+type endNames [2][]string
+
+func newEndNames(opts Options) (names endNames) {
 	for c, chosen := range [...]string{sourceColumn: opts.Source, targetColumn: opts.Target} {
-		names := usualNames(column(c))
+		names[c] = usualNames(column(c))
 		if _, numbered := parseCount(chosen); chosen != "" && !numbered {
-			names = []string{chosen}
+			names[c] = []string{chosen}
 		}
+	}
+	return names
+}
+
+// in returns the cells of a row that name the source and the target, if it has both.
+func (e endNames) in(row []string) (ends [2]string, ok bool) {
+	for c, names := range e {
 		i := findColumn(row, names...)
 		if i < 0 {
 			return ends, false
@@ -78,11 +87,12 @@ func (t *sample) findHeader(opts Options) int {
 	if opts.Header == NoHeader {
 		return -1
 	}
+	names := newEndNames(opts)
 	for i, row := range t.rows[:min(len(t.rows), maxTitleRows)] {
-		if !slices.ContainsFunc(row.cells, func(cell string) bool { return !isNumber(cell) }) {
+		if all(row.cells, isNumber) {
 			continue
 		}
-		ends, ok := namedEnds(row.cells, opts)
+		ends, ok := names.in(row.cells)
 		if !ok {
 			continue
 		}
@@ -103,7 +113,7 @@ func (t *sample) commentedHeader(opts Options) []string {
 		}
 		for _, sep := range []byte{t.sep, ' '} {
 			names := splitLine(strings.TrimLeft(c.comment, "#%"+padding), sep)
-			if _, ok := namedEnds(names, opts); ok && len(names) == t.width() && findColumn(names[:1], slices.Concat(usualNames(sourceColumn), usualNames(targetColumn), []string{opts.Source})...) == 0 {
+			if ends, ok := newEndNames(opts).in(names); ok && len(names) == t.width() && slices.Contains(ends[:], names[0]) {
 				return names
 			}
 		}
@@ -114,7 +124,7 @@ func (t *sample) commentedHeader(opts Options) []string {
 // guessHeader returns the row that names the columns in words of the user's own, or -1. It
 // is the first with two cells, if its cells occur nowhere else and stand out from those below.
 func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
-	i := slices.IndexFunc(t.rows, func(row sampleRow) bool { return len(row.cells) > 1 })
+	i := t.firstWideRow()
 	if i < 0 || opts.Header == NoHeader {
 		return -1, nil
 	}
@@ -125,7 +135,8 @@ func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
 	if opts.Header == WithHeader || slices.ContainsFunc(row.cells, isChosen) {
 		return i, nil
 	}
-	if len(below.rows) == 0 || slices.ContainsFunc(row.cells, func(cell string) bool { return isNumber(cell) || isDict(cell) || cell != "" && below.contains(cell) }) {
+	isData := func(cell string) bool { return isNumber(cell) || isDict(cell) || cell != "" && below.contains(cell) }
+	if len(below.rows) == 0 || slices.ContainsFunc(row.cells, isData) {
 		return -1, nil
 	}
 	signs := 0 // that the row is a header: two settle it

@@ -193,11 +193,15 @@ func (r *jsonReader) readEdges() {
 	}
 }
 
-// end returns the node at one end of an edge.
+// end returns the node at one end of an edge. If the graph lists any nodes, it must be one.
 func (r *jsonReader) end(edge *jsonRecords, end role) graph.NodeID {
 	id := edge.values[end]
 	if !r.byPosition || !edge.numbers[end] || r.declared == 0 {
-		return r.b.Node(id)
+		n := r.b.Node(id)
+		if int(n) >= r.declared && r.declared > 0 {
+			r.s.failAt(edge.offset, fmt.Errorf(`no node has the id %.40q: mend the edge, or add it to "nodes"`, id))
+		}
+		return n
 	}
 	n, ok := parseCount(id)
 	if !ok || n >= r.declared {

@@ -82,7 +82,7 @@ func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
 		}
 		l.header, start, t.rows = t.rows[at].cells, t.rows[at].end, t.rows[at+1:]
 	} else if len(t.rows) > 0 {
-		start = t.skipComments(start)
+		start = t.skipComments(t.skipTitle(start, notes))
 	}
 	if l.width = len(l.header); l.header == nil {
 		l.width = max(t.width(), 3)

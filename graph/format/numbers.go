@@ -62,7 +62,7 @@ func parseNumber(text string, decimalCommas bool) (float64, bool) {
 		return 0, false
 	}
 	x, err = strconv.ParseFloat(whole+"."+fraction, 64)
-	return x, err == nil && fraction != ""
+	return x, err == nil && isDigit(text[len(text)-1])
 }
 
 func isGroupMark(c rune) bool { return strings.ContainsRune(",.' \u00a0\u202f", c) }

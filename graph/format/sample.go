@@ -115,74 +115,6 @@ func most(cells []string, test func(string) bool) bool {
 	return 2*n > len(cells)
 }
 
-// chooseSample finds a table's separator: the one that a first line such as sep=; gives
-// for Excel, or that reveals a known header, or that splits the most rows.
-func chooseSample(text string, opts Options) (t *sample, start place) {
-	s := newSplitter(text, '\n')
-	if line := strings.Trim(s.restOfLine(), `"`); len(line) > len("sep=") && strings.EqualFold(line[:4], "sep=") && strings.Contains("\t;,| :", line[4:5]) {
-		t = takeSample(text, line[4])
-		if len(t.rows) > 0 {
-			start, t.rows = t.rows[0].end, t.rows[1:]
-		}
-		return t, start
-	}
-	var best *sample
-	bestShare := 0.0
-	for _, sep := range []byte("\t;,|") {
-		if strings.IndexByte(text, sep) < 0 {
-			continue
-		}
-		if t = takeSample(text, sep); t.findHeader(opts) >= 0 {
-			return t, start
-		}
-		if share := t.splitShare(); share > bestShare {
-			best, bestShare = t, share
-		}
-	}
-	if bestShare == 1 && best.sep == '\t' && !strings.Contains(best.rowText(), " ") {
-		return best, start
-	}
-	if t = takeSample(text, ' '); bestShare < 0.5 || t.outdoes(best, bestShare) {
-		return t, start
-	}
-	return best, start
-}
-
-// splitShare returns the fraction of rows that the separator splits cleanly. If there are
-// none it looks at comments, because ids may begin with their mark.
-func (t *sample) splitShare() float64 {
-	split := func(cells []string) bool {
-		return len(cells) > 1 && !strings.HasSuffix(cells[0], ",") && !strings.HasSuffix(cells[0], ";")
-	}
-	if len(t.rows) == 0 {
-		return (&sample{rows: t.comments}).share(split)
-	}
-	return t.share(split)
-}
-
-func (t *sample) rowText() string {
-	var text strings.Builder
-	for _, row := range t.rows {
-		text.WriteString(strings.Join(row.cells, ""))
-	}
-	return text.String()
-}
-
-// outdoes reports whether blanks split the rows better than another separator does.
-func (t *sample) outdoes(other *sample, otherShare float64) bool {
-	if other.sep == '\t' { // the file mixes spaces and tabs
-		width := t.width()
-		even := t.share(func(cells []string) bool { return len(cells) == width }) == 1
-		return even && otherShare < 1 || t.share(func(cells []string) bool { return all(cells, isNumber) }) == 1 && other.width() < width
-	}
-	// The other separator is a decimal comma, or lies inside a dict.
-	return t.share(func(cells []string) bool {
-		last := len(cells) - 1
-		return last >= 2 && (isNumber(cells[last]) || isDict(cells[last])) &&
-			!strings.Contains(strings.Join(cells[:last], ""), string(other.sep))
-	}) >= otherShare
-}
-
 // isMarkedID reports whether text could be an id such as #golang, and not a comment.
 func isMarkedID(text string) bool {
 	if len(text) < 2 || text[0] != '#' && text[0] != '%' {
@@ -228,4 +160,20 @@ func (t *sample) skipComments(start place) place {
 		}
 	}
 	return start
+}
+
+// skipTitle returns the place after any rows of one cell that stand above the first edge.
+func (t *sample) skipTitle(start place, notes *notes) place {
+	n := t.firstWideRow()
+	if n <= 0 || n > 3 { // more than a title: perhaps a list of nodes
+		return start
+	}
+	notes.remark("skipped the title %.40q", t.rows[0].cells[0])
+	start, t.rows = t.rows[n-1].end, t.rows[n:]
+	return start
+}
+
+// firstWideRow returns the first row with more than one cell, or -1.
+func (t *sample) firstWideRow() int {
+	return slices.IndexFunc(t.rows, func(row sampleRow) bool { return len(row.cells) > 1 })
 }

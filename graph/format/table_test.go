@@ -34,6 +34,9 @@ func tableCases() map[string]readCase {
 		"settled as edge":    {text: "from,to\na,b", opts: Options{Header: NoHeader}, edges: "from>to a>b"},
 		"words as ids":       {text: "go from\nfrom to\nto go", edges: "go>from from>to to>go"},
 		"title":              {text: "\ufeffTitle\r\n\r\nTarget;Source\r\nb;a\r\n;\r\n", edges: "a>b", note: "skipped 1 row"},
+		"title, no header":   {text: "Report\n\na\tr\tb\nb\tr\ta", edges: "a>b:r b>a:r", note: "title"},
+		"header and remark":  {text: "person,company,note\nann,acme,ok", edges: "ann>acme"},
+		"dash for a unit":    {text: "source,target,weight\n,,-\na,b,2", edges: "a>b*2"},
 		"sep line":           {text: "sep=;\na,1;b,2", edges: "a,1>b,2"},
 		"wide metadata":      {text: "Exported,today\nBy,me\nsource,target\na,b", edges: "a>b"},
 		"two-row header":     {text: "Ends,,Values\nsource,target,weight\n,,kg\na,b,2", edges: "a>b*2"},
@@ -81,6 +84,7 @@ func tableCases() map[string]readCase {
 		"open quote":         {text: "a,b\n\"c,d", err: "in:2: a quote is never closed"},
 		"Latin-1":            {text: "a b\n\xe9 c", err: "in:2: this is not UTF-8"},
 		"row limit":          {text: "a b\n" + strings.Repeat("x", 2*maxRowBytes), err: "in:2: the row is longer"},
+		"column limit":       {text: "a b\n" + strings.Repeat("x ", 2*maxColumns), err: "in:2: the row has more than the limit"},
 		"late error":         {text: strings.Repeat("a b\r", 50_000) + "c", err: "in:50001:"},
 		"long preamble":      {text: strings.Repeat("# words\n", 20_000) + "target,source\na,b", edges: "b>a"},
 	}

@@ -125,8 +125,6 @@ func (s *xmlScanner) readTag() {
 	}
 }
 
-const maxXMLAttributes = 1000
-
 func (s *xmlScanner) readName() string {
 	const stops uint64 = 1<<(' '+1) - 1 | 1<<'"' | 1<<'\'' | 1<<'/' | 1<<'<' | 1<<'=' | 1<<'>'
 	text, start, i := s.text, s.pos, s.pos
