@@ -78,6 +78,9 @@ func TestPaddedRing(t *testing.T) {
 		requireShare(t, want, probs[node], many)
 	}
 	require.Equal(t, make([]float64, 64), must(sampling.OneNodeParticleEstimate(t.Context(), chain, 4, sampling.Options{})))
+	require.Equal(t, sampling.Rollout{End: 4, Outcome: sampling.Failed}, must(sampling.Roll(t.Context(), chain, 4, 0, sampling.Options{})))
+	walks, _, _ := walk(t, chain, sampling.Options{Rollouts: 3})
+	require.Len(t, walks, 4*3)
 }
 
 func TestEstimatesAgreeWithTheSolver(t *testing.T) {

@@ -3,6 +3,7 @@ package sampling_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -113,4 +114,36 @@ func TestLongWalksAreNotCutOff(t *testing.T) {
 	}
 	require.EqualValues(t, nodes, actions)
 	require.InEpsilon(t, mean*rollouts, nodes, 7/math.Sqrt(rollouts)) // seven standard deviations
+}
+
+// With few rollouts, several starts share a batch.
+func TestShortcutsDoNotDependOnOtherStarts(t *testing.T) {
+	for _, expr := range []string{"edge*/last", "edge*/last+"} {
+		chain, starts := follow(ladder(20), expr, 0), []graph.NodeID{0, 41, 3, 40}
+		for i, row := range estimate(t, chain, sampling.Options{Starts: starts, Rollouts: 50}) {
+			require.Equal(t, estimate(t, chain, from(starts[i], 50))[0], row)
+		}
+	}
+}
+
+func TestSlowWalkersGoOnWhereEliminationFillsIn(t *testing.T) {
+	const nodes, mean, rollouts = 5000, 40_000, 400
+	r, arcs := rand.New(rand.NewPCG(1, 2)), []arc{}
+	for edge := range graph.NodeID(5 * nodes) {
+		arcs = append(arcs, arc{edge / 5, r.Int32N(nodes), mean - 1}, arc{edge / 5, nodes, 1})
+	}
+	rows, actions, err := sampling.Estimate(t.Context(), markov(nodes+1, arcs...), from(0, rollouts))
+	require.NoError(t, err)
+	require.Equal(t, automaton.Shares{Finished: 1}, rows[0].Shares)
+	require.InEpsilon(t, mean*rollouts, actions, 7/math.Sqrt(rollouts))
+}
+
+func TestASlowWalkerThatCanOnlyFailFails(t *testing.T) {
+	g := link(1, "edge", 0, 0)
+	params := must(must(automaton.NewBuilder(g.Schema(), automaton.Finish, automaton.Fail)).NewRoutingParams(1, 1))
+	for i, route := range params.Builder().InRoutes() {
+		params.Move().Data[route.First], params.Special().At(0, i, 0)[1] = 1, 1e-20
+	}
+	row := estimate(t, must(automaton.Compile(g, &automaton.Model{Params: params})), from(0, 1000))[0]
+	require.Equal(t, automaton.Shares{Failed: 1}, row.Shares)
 }
