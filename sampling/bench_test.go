@@ -99,5 +99,5 @@ func BenchmarkWalks(b *testing.B) {
 	b.Run("wiki-Vote undirected", func(b *testing.B) {
 		run(b, must(format.ReadFile(b.Context(), dataPath(b, wiki), format.Options{Undirected: true})), "edge{80}", 1, 10)
 	})
-	b.Run("million", func(b *testing.B) { run(b, powerLawGraph(1_000_000, 10), "edge{60}", 1, 1) })
+	b.Run("million", func(b *testing.B) { run(b, powerLawGraph(1_000_000, 10), "edge{80}", 1, 1) })
 }
