@@ -37,9 +37,11 @@ func (c *curriculum) next(random *rng.Rand, hard bool) int {
 	return index
 }
 
-// record notes an example's loss. The cap keeps one that cannot be learned from taking over.
+// maxWeight keeps an example that cannot be learned from taking over.
+const maxWeight = 10
+
 func (c *curriculum) record(index int, loss float64) {
-	c.weights[index] = math.Min(loss, knob("cap", 10))
+	c.weights[index] = min(loss, maxWeight)
 }
 
 // mastered reports whether every example has been seen, and last had less loss than one mistake costs.

@@ -172,7 +172,7 @@ func (p *problem) split(graphs []*graph.Graph) {
 			without = append(without, group)
 		}
 	}
-	share := float64(heldOut(len(groups))) / float64(len(groups))
+	share := float64(heldOut(len(groups), mostHeldOut)) / float64(len(groups))
 	for _, kind := range [...][][]example{withPairs, without} {
 		count := min(max(int(share*float64(len(kind))+0.5), 1), len(kind)/2)
 		p.validation = append(p.validation, slices.Concat(kind[:count]...)...)
@@ -188,4 +188,4 @@ func (e example) hasPairs() bool {
 }
 
 // heldOut returns how many of n items to validate on.
-func heldOut(n int) int { return min(max(n/heldOutOneIn, min(n/5, leastHeldOut)), mostHeldOut) }
+func heldOut(n, most int) int { return min(max(n/heldOutOneIn, min(n/5, leastHeldOut)), most) }

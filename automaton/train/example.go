@@ -20,9 +20,10 @@ type query struct {
 
 // An example is some queries on one graph.
 type example struct {
-	encoded func() (*automaton.EncodedGraph, error) // shared by the graph's examples
-	queries []query
-	missed  int // pairs that no query asks for, because their source is of the wrong type
+	encoded   func() (*automaton.EncodedGraph, error) // shared by the graph's examples
+	queries   []query
+	tolerance float64 // of the solve, or 0 for the default
+	missed    int     // pairs that no query asks for, because their source is of the wrong type
 }
 
 // A problem is what a search learns from.
@@ -83,14 +84,14 @@ func (e example) pieces(size int) (pieces []example) {
 	n := len(e.queries)
 	count := (n + size - 1) / size
 	for i := range count {
-		pieces = append(pieces, example{encoded: e.encoded, queries: e.queries[n*i/count : n*(i+1)/count]})
+		pieces = append(pieces, example{encoded: e.encoded, tolerance: e.tolerance, queries: e.queries[n*i/count : n*(i+1)/count]})
 	}
 	return pieces
 }
 
 // prepare sets a model on the example's graph, and says which rows to solve for.
 func (e example) prepare(m *automaton.Model, threads int) (*automaton.Chain, automaton.Options, error) {
-	opts := automaton.Options{Starts: make([]graph.NodeID, len(e.queries)), Threads: threads}
+	opts := automaton.Options{Starts: make([]graph.NodeID, len(e.queries)), Tolerance: e.tolerance, Threads: threads}
 	for i, q := range e.queries {
 		opts.Starts[i] = q.start
 	}

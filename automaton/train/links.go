@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	folds       = 10 // a pair's own edge is hidden along with those of one in so many others
-	linkQueries = 32 // the most queries in one example
+	folds            = 10   // a pair's own edge is hidden along with those of one in so many others
+	linkQueries      = 16   // the most queries in one example
+	linkTolerance    = 1e-3 // such graphs are solved by iteration, and learning needs few digits
+	mostHeldOutPairs = 400
 )
 
 // Links are a sample of the right pairs in one graph, as in a knowledge graph. Other pairs
@@ -53,8 +55,7 @@ func OnLinks(ctx context.Context, links Links, opts Options) (*Result, error) {
 	}
 	p.ranked = true
 	pairs := l.shuffled()
-	count := max(heldOut(len(pairs)), len(pairs)/heldOutOneIn, 1)
-	count = min(count, mostHeldOutPairs)
+	count := max(heldOut(len(pairs), mostHeldOutPairs), 1)
 	held := pairs[:count]
 	p.validation = l.examples(p.builder, held, nil)
 	for _, fold := range l.folds(pairs[count:]) {
@@ -62,8 +63,6 @@ func OnLinks(ctx context.Context, links Links, opts Options) (*Result, error) {
 	}
 	return s.solve(ctx, p)
 }
-
-const mostHeldOutPairs = 400
 
 // Rank scores a model on some links: its Ranks are filtered, and it predicts from the pairs'
 // sources at the model's threshold. threads is 0 for every core.
@@ -166,7 +165,9 @@ func (l *resolvedLinks) folds(pairs []graph.Pair) [][]graph.Pair {
 }
 
 func (l *resolvedLinks) examples(b *automaton.Builder, asked, alsoHidden []graph.Pair) []example {
-	return l.example(b, asked, alsoHidden).pieces(linkQueries)
+	e := l.example(b, asked, alsoHidden)
+	e.tolerance = linkTolerance
+	return e.pieces(linkQueries)
 }
 
 // example asks for some pairs, on the graph without their own edges and those of some others.

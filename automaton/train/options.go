@@ -25,7 +25,7 @@ type Options struct {
 	Seed    uint64
 	Threads int // 0 means every core
 
-	States   int                    // 0 means 4, or 8 for plain graphs
+	States   int                    // 0 means 4, or 6 for plain graphs
 	Variants *automaton.VariantKind // nil means SameLabel if most pairs join nodes of one label
 
 	// Resume is a model to go on from. It settles the states and variants, and the result is
@@ -61,12 +61,13 @@ const (
 	Explore Phase = "explore" // many restarts train briefly
 	Halve   Phase = "halve"   // the better half go on, again and again
 	Polish  Phase = "polish"  // the last few dwell on hard examples and widen their margins
+	Sharpen Phase = "sharpen" // the best loses its rarest choices
 )
 
 // Progress reports one validation of one restart.
 type Progress struct {
 	Phase      Phase
-	Restart    int
+	Restart    int     // from 1, or 0 when sharpening
 	Loss       float64 // the mean for an example since the restart's last report
 	Validation Score
 

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"time"
@@ -29,27 +28,18 @@ type restart struct {
 
 // newRestart starts from some probabilities, or from a random walk if they are nil.
 func (p *problem) newRestart(number int, probs *automaton.RoutingParams, opts Options) (r *restart, err error) {
-	r = &restart{problem: p, number: number, random: rng.New(opts.Seed, uint64(number)), adam: Adam{MaxNorm: knob("clip", 200)}}
-	r.examples = newCurriculum(len(p.training))
-	least := math.Exp(lowestLogit)
+	r = &restart{
+		problem: p, number: number, adam: Adam{MaxNorm: maxGradientNorm},
+		random: rng.New(opts.Seed, uint64(number)), examples: newCurriculum(len(p.training)),
+	}
+	least := leastResumedProb
 	if probs == nil {
-		// A walker that sees how it arrived needs states seldom, and learns best if it starts
-		// out not using them. On a plain graph they are all the memory it has.
-		init := automaton.Init{States: 4, StateChange: knob("change", 2e-4), Noise: knob("noise", 0.01), Stop: knob("stop", 0.05), Seed: r.random.Uint64()}
-		if p.plain {
-			init.States, init.StateChange, init.Stop, init.Noise = 8, knob("change", 0.8), knob("stop", 0.3), knob("noise", 0.002)
-		}
-		init.States = cmp.Or(opts.States, init.States)
-		if opts.Resume != nil {
-			init.States = opts.Resume.Params.States()
-		}
-		if p.variants == automaton.SameLabel {
-			init.Variants = 2
-		}
-		if probs, err = p.builder.InitRoutingParams(init); err != nil {
+		if probs, err = p.builder.InitRoutingParams(p.firstPolicy(opts, r.random.Uint64())); err != nil {
 			return nil, err
 		}
-		least = knob("least", 1e-5)
+		least = leastFirstProb
+	} else {
+		r.age = shiftUpdates
 	}
 	r.logits = probs.Clone()
 	for i, p := range probs.Values() {
@@ -58,49 +48,17 @@ func (p *problem) newRestart(number int, probs *automaton.RoutingParams, opts Op
 	return r, nil
 }
 
-var lowestLogit = -knob("floor", 40)
-
 func (p *problem) modelOf(probs *automaton.RoutingParams) *automaton.Model {
 	return &automaton.Model{
 		Params: probs, Relation: p.relation, Sources: p.sources,
-		Setup: automaton.Setup{Variants: p.variants, BacktrackFails: knob("e", automaton.DefaultBacktrackFails)},
+		Setup: automaton.Setup{Variants: p.variants, BacktrackFails: automaton.DefaultBacktrackFails},
 	}
-}
-
-// A lesson is how one update is made.
-type lesson struct {
-	loss        loss
-	rate, decay float64
-	hard        int // how many of the batch are drawn by their loss
-}
-
-// lesson follows the schedule. cooled runs from 0 to 1 over the polishing.
-func (r *restart) lesson(phase Phase, cooled float64) lesson {
-	shift := knob("shift", 8) * min(float64(r.age)/knob("ramp", 250), 1)
-	l := lesson{loss: edgeLoss(shift, shift), rate: knob("rate", 0.2), decay: knob("decay", 0.02)}
-	if phase == Halve {
-		l.hard = int(knob("hard0", 1))
-	}
-	if phase == Polish {
-		sharpened := min(float64(r.polished)/knob("sharp", 600), 1)
-		l.loss = edgeLoss(shift+knob("rshift", 2)*sharpened, shift+knob("wshift", 10)*sharpened)
-		l.rate *= math.Pow(knob("cool", 0.2), cooled)
-		l.decay *= 1 - sharpened*knob("fade", 1)
-		l.hard = int(knob("hard", 2))
-	}
-	if r.ranked {
-		l.loss, l.hard = rankLoss, 0
-	}
-	return l
 }
 
 // train takes one turn, and returns how many updates it made.
 func (r *restart) train(ctx context.Context, a allowance, phase Phase, cooled float64, threads int) (updates int, err error) {
 	start, grad := time.Now(), automaton.Gradient{Logits: r.logits.Clone()}
-	batch := min(int(knob("batch", 4)), len(r.training))
-	if r.ranked {
-		batch = int(knob("batch", 1))
-	}
+	batch := r.batchSize()
 	var sum float64
 	for ; updates < a.updates && time.Since(start) < a.time; updates++ {
 		l, m := r.lesson(phase, cooled), r.modelOf(r.logits.Softmax())

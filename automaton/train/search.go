@@ -16,6 +16,18 @@ import (
 // phaseKey is where a model's Meta says how far its training got.
 const phaseKey = "training_phase"
 
+const (
+	explored, halved = 0.3, 0.6 // the shares of the budget that are spent by the end of those phases
+
+	mostRestarts, finalists = 64, 2
+
+	// The most updates in one turn of each phase.
+	trialUpdates, halvingUpdates, polishUpdates = 250, 1000, 200
+
+	// A perfect score ends the search once it has lasted so many rounds, or is this safe.
+	perfectRounds, safeRisk = 6, 1e-4
+)
+
 // A search trains restarts in rounds. Every decision is taken between rounds, on results in
 // a fixed order, so that only a limit on time can make two searches differ.
 type search struct {
@@ -25,7 +37,7 @@ type search struct {
 	workers int
 
 	result  Result
-	risk    float64       // of result.Model
+	best    verdict       // of result.Model
 	reserve time.Duration // the longest validation in the last round
 }
 
@@ -49,6 +61,9 @@ func (s *search) solve(ctx context.Context, p *problem) (*Result, error) {
 		defer cancel()
 	}
 	err := s.run(ctx)
+	if err == nil {
+		err = s.sharpen(ctx)
+	}
 	if errors.Is(err, context.DeadlineExceeded) && context.Cause(ctx) == ErrOutOfTime {
 		err = nil
 	}
@@ -62,20 +77,21 @@ func (s *search) solve(ctx context.Context, p *problem) (*Result, error) {
 func (s *search) run(ctx context.Context) error {
 	var field []*restart
 	if m := s.Resume; m != nil {
+		reached, _ := m.Meta[phaseKey].(string)
+		phase := cmp.Or(Phase(reached), Explore)
 		for range finalists {
 			r, err := s.start(m.Params)
 			if err != nil {
 				return err
 			}
-			r.age = 1000
 			field = append(field, r)
 		}
-		if err := s.round(ctx, field[:1], allowance{}, Explore, 0); err != nil {
+		if err := s.round(ctx, field[:1], allowance{}, phase, 0); err != nil {
 			return err
 		}
-		if m.Meta[phaseKey] == string(Polish) {
+		if phase == Polish || phase == Sharpen {
 			for _, r := range field {
-				r.polished = 1000
+				r.polished = marginUpdates
 			}
 			return s.polish(ctx, field)
 		}
@@ -91,8 +107,6 @@ func (s *search) run(ctx context.Context) error {
 	return s.polish(ctx, field[:min(finalists, len(field))])
 }
 
-var finalists = int(knob("finalists", 2))
-
 func (s *search) start(probs *automaton.RoutingParams) (*restart, error) {
 	s.result.Restarts++
 	return s.newRestart(s.result.Restarts, probs, s.Options)
@@ -104,8 +118,7 @@ func (s *search) explore(ctx context.Context, field []*restart) ([]*restart, err
 	if s.Updates == 0 {
 		width = max(width, s.workers)
 	}
-	explored := knob("explored", 0.3)
-	for last := 0.0; len(field) < 64; {
+	for last := 0.0; len(field) < mostRestarts; {
 		before := s.budget.spent(s.result.Updates)
 		if last > 0 && (before+last/2 > explored || field[0].verdict.perfect()) {
 			break
@@ -117,7 +130,7 @@ func (s *search) explore(ctx context.Context, field []*restart) ([]*restart, err
 				return nil, err
 			}
 		}
-		a := s.divide(before+(1-before)*explored, width).atMost(int(knob("trial", 250)))
+		a := s.divide(before+(1-before)*explored, width).atMost(trialUpdates)
 		if err := s.round(ctx, fresh, a, Explore, 0); err != nil {
 			return nil, err
 		}
@@ -136,11 +149,11 @@ func (s *search) halve(ctx context.Context, field []*restart) ([]*restart, error
 		field = field[:min(max(keep, finalists), len(field))]
 		rounds := bits.Len(uint((len(field)-1)/finalists)) + 1
 		spent := s.budget.spent(s.result.Updates)
-		a := s.divide(spent+(knob("halved", 0.6)-spent)/float64(rounds), len(field))
+		a := s.divide(spent+(halved-spent)/float64(rounds), len(field))
 		if a.empty() {
 			break
 		}
-		if err := s.round(ctx, field, a.atMost(2000), Halve, 0); err != nil {
+		if err := s.round(ctx, field, a.atMost(halvingUpdates), Halve, 0); err != nil {
 			return nil, err
 		}
 		if field = bestFirst(field); rounds == 1 {
@@ -153,18 +166,22 @@ func (s *search) halve(ctx context.Context, field []*restart) ([]*restart, error
 // polish spends the rest of the budget on the finalists, unless one of them becomes perfect.
 func (s *search) polish(ctx context.Context, field []*restart) error {
 	begun := s.budget.spent(s.result.Updates)
-	for {
+	for streak := 0; ; {
 		a := s.divide(1, len(field))
+		a.time -= s.reserve * 3 / 2 // for sharpening
 		if a.empty() {
 			return nil
 		}
 		cooled := (s.budget.spent(s.result.Updates) - begun) / (1 - begun)
-		if err := s.round(ctx, field, a.atMost(int(knob("turn", 200))), Polish, cooled); err != nil {
+		if err := s.round(ctx, field, a.atMost(polishUpdates), Polish, cooled); err != nil {
 			return err
 		}
-		s.result.Perfect = slices.ContainsFunc(field, func(r *restart) bool {
-			return r.verdict.perfect() && (s.ranked || r.verdict.risk < 1e-4 && r.examples.mastered())
-		})
+		if streak++; !s.best.perfect() {
+			streak = 0
+		}
+		// The first perfect score is often a narrow one, which larger graphs would upset.
+		settled := func(r *restart) bool { return r.verdict.risk < safeRisk && r.examples.mastered() }
+		s.result.Perfect = streak >= perfectRounds || streak > 0 && (s.ranked || slices.ContainsFunc(field, settled))
 		if s.result.Perfect {
 			return nil
 		}
@@ -204,8 +221,9 @@ func (s *search) round(ctx context.Context, field []*restart, a allowance, phase
 	for i, t := range turns {
 		s.result.Updates += t.updates
 		s.reserve = max(s.reserve, t.validation)
-		if t.done {
-			if err := s.report(field[i], phase); err != nil {
+		if r := field[i]; t.done {
+			improved := s.result.Model == nil || r.verdict.risk < s.best.risk
+			if err := s.report(r.model, r.verdict, Progress{Phase: phase, Restart: r.number, Loss: r.loss, Improved: improved}); err != nil {
 				return err
 			}
 		}
@@ -213,16 +231,16 @@ func (s *search) round(ctx context.Context, field []*restart, a allowance, phase
 	return failure
 }
 
-// report keeps a restart's model if it is the best so far, and tells the caller.
-func (s *search) report(r *restart, phase Phase) error {
-	improved := s.result.Model == nil || r.verdict.risk < s.risk
-	if improved {
-		r.model.Threshold, r.model.Meta = r.verdict.Threshold, map[string]any{phaseKey: string(phase)}
-		s.result.Model, s.result.Validation, s.risk = r.model, r.verdict.Score, r.verdict.risk
+// report keeps a model if it has improved on the best, and tells the caller.
+func (s *search) report(m *automaton.Model, v verdict, p Progress) error {
+	if p.Improved {
+		m.Threshold, m.Meta = v.Threshold, map[string]any{phaseKey: string(p.Phase)}
+		s.result.Model, s.result.Validation, s.best = m, v.Score, v
 	}
 	if s.Progress == nil {
 		return nil
 	}
 	s.result.Elapsed = time.Since(s.budget.start)
-	return s.Progress(Progress{phase, r.number, r.loss, r.verdict.Score, s.result, improved})
+	p.Validation, p.Best = v.Score, s.result
+	return s.Progress(p)
 }

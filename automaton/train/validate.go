@@ -12,6 +12,9 @@ import (
 // The last holds all that are smaller, and 0.
 const levels = 64
 
+// lowestThreshold is the level below which training no longer pushes wrong answers down.
+const lowestThreshold = 26
+
 func levelOf(p float64) int {
 	const one = 1023 // the exponent bits of 1
 	return min(max(one-int(math.Float64bits(p)>>52), 0), levels-1)
@@ -44,7 +47,7 @@ func (h *histogram) scoreAt(level int) Score {
 // threshold counts partly as a mistake. And since a probability is a product along a walk,
 // some of the right answers are moved to where longer walks would put them.
 func (h *histogram) riskAt(level int, stretch float64) float64 {
-	crosses := func(distance float64) float64 { return 1 / (1 + math.Exp(distance*knob("soft", 1))) }
+	crosses := func(distance float64) float64 { return 1 / (1 + math.Exp(distance)) }
 	edge := float64(level) + 0.5
 	var right, missed, wrong float64
 	for i := range levels {
@@ -66,7 +69,7 @@ type verdict struct {
 
 func (v verdict) perfect() bool { return v.False+v.Missed == 0 }
 
-// validate scores a model on the validation data, and chooses its threshold.
+// validate scores a model on the validation data, and chooses a threshold if it has none.
 func (p *problem) validate(ctx context.Context, m *automaton.Model, threads int) (verdict, error) {
 	type part struct {
 		histogram
@@ -98,12 +101,16 @@ func (p *problem) validate(ctx context.Context, m *automaton.Model, threads int)
 		all.ranks = append(all.ranks, parts[i].ranks...)
 	}
 
-	stretch := knob("stretch", 1.5)
+	stretch := 1.5
 	if p.ranked {
 		stretch = 1 // the model stays on this graph
 	}
 	best := verdict{risk: math.Inf(1)}
-	for level := 1; level < levels-1; level++ {
+	first, last := 1, lowestThreshold
+	if m.Threshold > 0 {
+		first, last = levelOf(m.Threshold), levelOf(m.Threshold)
+	}
+	for level := first; level <= last; level++ {
 		if risk := all.riskAt(level, stretch); risk < best.risk {
 			best = verdict{all.scoreAt(level), risk}
 		}
