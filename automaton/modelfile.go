@@ -9,8 +9,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/atomicfile"
 	"github.com/gfsa-go/gfsa/internal/npy"
@@ -36,22 +34,7 @@ type modelMeta struct {
 var modelArrays = []string{"move", "special", "schema", "meta"}
 
 // LoadModel reads and validates a model's .npz file.
-func LoadModel(path string) (*Model, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	m, err := ReadModel(file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func LoadModel(path string) (*Model, error) { return npy.Load(path, ReadModel) }
 
 // ReadModel is [LoadModel] for a file of the given size that is already open or in memory.
 func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
@@ -61,7 +44,7 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 	}
 	meta := modelMeta{Version: modelVersion, BacktrackFails: DefaultBacktrackFails}
 	if archive.Has("meta") {
-		if err := getJSON(archive, "meta", &meta); err != nil {
+		if err := archive.GetJSON("meta", &meta); err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +82,7 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 
 func readParams(archive *npy.Archive, actionList []string) (*RoutingParams, error) {
 	var types []graph.NodeType
-	if err := getJSON(archive, "schema", &types); err != nil {
+	if err := archive.GetJSON("schema", &types); err != nil {
 		return nil, err
 	}
 	schema, err := graph.NewSchema(types...)
@@ -159,17 +142,6 @@ func parseActions(names []string, count int) ([]Action, error) {
 	return actions, nil
 }
 
-func getJSON(archive *npy.Archive, name string, into any) error {
-	text, err := npy.Get[uint8](archive, name)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text.Data, into); err != nil {
-		return fmt.Errorf("array %q: %w", name, err)
-	}
-	return nil
-}
-
 // Save writes the model to an .npz file, which appears whole or not at all.
 func (m *Model) Save(path string) error {
 	return atomicfile.Write(path, func(file *os.File) error { return m.Write(file) })
@@ -194,7 +166,7 @@ func (m *Model) Write(w io.Writer) error {
 	archive.Deflate = true
 	err := cmp.Or(
 		npy.Put(archive, "move", m.Params.Move()), npy.Put(archive, "special", m.Params.Special()),
-		putJSON(archive, "schema", m.Params.builder.schema.Types()), putJSON(archive, "meta", meta))
+		archive.PutJSON("schema", m.Params.builder.schema.Types()), archive.PutJSON("meta", meta))
 	for _, name := range slices.Sorted(maps.Keys(m.Arrays)) {
 		if slices.Contains(modelArrays, name) {
 			return fmt.Errorf("the name %q is taken by one of the model's own arrays", name)
@@ -202,12 +174,4 @@ func (m *Model) Write(w io.Writer) error {
 		err = cmp.Or(err, npy.Put(archive, name, m.Arrays[name]))
 	}
 	return cmp.Or(err, archive.Close())
-}
-
-func putJSON(archive *npy.ArchiveWriter, name string, value any) error {
-	text, err := json.Marshal(value, json.Deterministic(true))
-	if err != nil {
-		return fmt.Errorf("array %q: %w", name, err)
-	}
-	return npy.Put(archive, name, tensor.Of(text, len(text)))
 }

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
@@ -24,22 +21,7 @@ type File struct {
 }
 
 // Load reads a batch file whole.
-func Load(path string) (*File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	f, err := Read(file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
-}
+func Load(path string) (*File, error) { return npy.Load(path, Read) }
 
 // Read is [Load] for a file of the given size that is already open or in memory.
 func Read(r io.ReaderAt, size int64) (*File, error) {
@@ -49,7 +31,7 @@ func Read(r io.ReaderAt, size int64) (*File, error) {
 	}
 	var meta fileMeta
 	var types []graph.NodeType
-	switch err := getJSON(archive, "meta", &meta); {
+	switch err := archive.GetJSON("meta", &meta); {
 	case meta.Format == fileFormat && (meta.Version < 1 || meta.Version > fileVersion):
 		return nil, fmt.Errorf("the batch has format version %d, and this gfsa reads up to %d: upgrade gfsa", meta.Version, fileVersion)
 	case err != nil:
@@ -57,7 +39,7 @@ func Read(r io.ReaderAt, size int64) (*File, error) {
 	case meta.Format != fileFormat:
 		return nil, errors.New("this is not a batch file, as gfsa batch writes")
 	}
-	if err := getJSON(archive, "schema", &types); err != nil {
+	if err := archive.GetJSON("schema", &types); err != nil {
 		return nil, err
 	}
 	schema, err := graph.NewSchema(types...)
@@ -109,7 +91,7 @@ func (b *Batch) read(archive *npy.Archive, prefix string) error {
 			return err
 		}
 	}
-	if err := getJSON(archive, prefix+"names", &b.Names); err != nil {
+	if err := archive.GetJSON(prefix+"names", &b.Names); err != nil {
 		return err
 	}
 	if len(b.Names) > b.Len() {
@@ -126,15 +108,4 @@ func readOptional[T Element](b *Batch, archive *npy.Archive, prefix, name string
 		b.arrays[name], err = npy.Get[T](archive, prefix+name)
 	}
 	return err
-}
-
-func getJSON(archive *npy.Archive, name string, into any) error {
-	text, err := npy.Get[uint8](archive, name)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text.Data, into); err != nil {
-		return fmt.Errorf("array %q: %w", name, err)
-	}
-	return nil
 }

@@ -9,9 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/internal/npy"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
@@ -183,11 +180,7 @@ func put[T npy.Element](to arrayWriter, name string, values []T) error {
 }
 
 func (to arrayWriter) putJSON(name string, value any) error {
-	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	return put(to, name, text)
+	return to.archive.PutJSON(to.prefix+name, value)
 }
 
 func (to arrayWriter) putRoutes(b *automaton.Builder) error {

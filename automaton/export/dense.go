@@ -2,10 +2,8 @@ package export
 
 import (
 	"bufio"
-	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/gfsa-go/gfsa/automaton"
@@ -136,16 +134,13 @@ func (e *stackEncoder) end() error {
 	if err != nil {
 		return err
 	}
-	raw, whole, picked := make([]byte, 8*nodes), make([]float64, nodes), []float64(nil)
+	whole, picked := make([]float64, nodes), []float64(nil)
 	for _, m := range pick(nil, e.matrices, spans[0]) {
 		for i := range spans[1].Count {
 			clear(whole)
 			if row, size := spans[1].Start+i*spans[1].Step, 8*int64(m.nodes); row < m.starts {
-				if _, err := io.ReadFull(e.held.Section(m.offset+int64(row)*size, size), raw[:size]); err != nil {
+				if err := npy.ReadValues(e.held.Section(m.offset+int64(row)*size, size), whole[:m.nodes]); err != nil {
 					return err
-				}
-				for node := range m.nodes {
-					whole[node] = math.Float64frombits(binary.NativeEndian.Uint64(raw[8*node:]))
 				}
 			}
 			picked = pick(picked[:0], whole, spans[2])

@@ -2,12 +2,14 @@ package export
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"io"
+	"math"
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/npy"
-	"github.com/gfsa-go/gfsa/internal/spool"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
@@ -18,14 +20,14 @@ type sparseEncoder struct {
 	out  *bufio.Writer
 	opts Options
 
-	sources, targets             column[int64] // for each entry
+	targets                      column[int32] // for each entry
 	probs, stdErrs               column[float64]
 	starts, rowEnds              column[int64] // for each row
 	finished, failed, unfinished column[float64]
 	graphs, nodeEnds, startEnds  column[int64] // for each graph
 
 	names     []string
-	firstNode int64 // of the current graph
+	firstNode int32 // of the current graph
 }
 
 func newSparseEncoder(out *bufio.Writer, opts Options) *sparseEncoder {
@@ -40,12 +42,15 @@ func newSparseEncoder(out *bufio.Writer, opts Options) *sparseEncoder {
 }
 
 func (e *sparseEncoder) columns() []heldColumn {
-	return []heldColumn{&e.sources, &e.targets, &e.probs, &e.stdErrs, &e.starts, &e.rowEnds,
+	return []heldColumn{&e.targets, &e.probs, &e.stdErrs, &e.starts, &e.rowEnds,
 		&e.finished, &e.failed, &e.unfinished, &e.graphs, &e.nodeEnds, &e.startEnds}
 }
 
 func (e *sparseEncoder) begin(part *Part) error {
-	e.firstNode = int64(len(e.names))
+	if len(e.names)+part.Nodes > math.MaxInt32 {
+		return fmt.Errorf("an .npz file holds at most %d nodes: write the data set in shards", math.MaxInt32)
+	}
+	e.firstNode = int32(len(e.names))
 	for node := range graph.NodeID(part.Nodes) {
 		e.names = append(e.names, part.name(node))
 	}
@@ -57,18 +62,12 @@ func (e *sparseEncoder) begin(part *Part) error {
 
 func (e *sparseEncoder) write(rows []automaton.Row) error {
 	for _, row := range rows {
-		start := e.firstNode + int64(row.Start)
-		for i, p := range row.Probs {
-			if p > 0 {
-				e.sources.add(start)
-				e.targets.add(e.firstNode + int64(row.Nodes[i]))
-				e.probs.add(p)
-				if e.opts.StdErrs {
-					e.stdErrs.add(row.StdErrs[i])
-				}
-			}
+		addPositive(&e.targets, row.Nodes, e.firstNode, row.Probs)
+		addPositive(&e.probs, row.Probs, 0, row.Probs)
+		if e.opts.StdErrs {
+			addPositive(&e.stdErrs, row.StdErrs, 0, row.Probs)
 		}
-		e.starts.add(start)
+		e.starts.add(int64(e.firstNode + row.Start))
 		e.rowEnds.add(int64(e.probs.length))
 		e.finished.add(row.Finished)
 		e.failed.add(row.Failed)
@@ -96,9 +95,7 @@ func (e *sparseEncoder) end() error {
 	a.put("finished", e.finished.writeArray)
 	a.put("failed", e.failed.writeArray)
 	a.put("unfinished", e.unfinished.writeArray)
-	a.put("edge_index", func(w io.Writer) error {
-		return writeColumns(w, []int{2, e.probs.length}, &e.sources, &e.targets)
-	})
+	a.put("edge_index", e.writeEdgeIndex)
 	a.put("edge_weight", e.probs.writeArray)
 	if e.opts.StdErrs {
 		a.put("standard_error", e.stdErrs.writeArray)
@@ -112,6 +109,37 @@ func (e *sparseEncoder) end() error {
 		return a.err
 	}
 	return a.Close()
+}
+
+// writeEdgeIndex repeats each row's start, and widens the targets to the int64 that PyTorch wants.
+func (e *sparseEncoder) writeEdgeIndex(w io.Writer) error {
+	if err := npy.WriteHeader[int64](w, 2, e.probs.length); err != nil {
+		return err
+	}
+	var starts, rowEnds []int64
+	err := errors.Join(
+		e.starts.each(func(some []int64) error { starts = append(starts, some...); return nil }),
+		e.rowEnds.each(func(some []int64) error { rowEnds = append(rowEnds, some...); return nil }))
+	wide := make([]int64, min(columnBatch, e.probs.length))
+	for row, first := 0, 0; first < e.probs.length && err == nil; first += len(wide) {
+		sources := wide[:min(len(wide), e.probs.length-first)]
+		for i := range sources {
+			for rowEnds[row+1] <= int64(first+i) {
+				row++
+			}
+			sources[i] = starts[row]
+		}
+		err = npy.WriteValues(w, sources)
+	}
+	if err != nil {
+		return err
+	}
+	return e.targets.each(func(targets []int32) error {
+		for i, target := range targets {
+			wide[i] = int64(target)
+		}
+		return npy.WriteValues(w, wide[:len(targets)])
+	})
 }
 
 func (e *sparseEncoder) release() {
@@ -134,56 +162,4 @@ func (a *archive) put(name string, write func(io.Writer) error) {
 	if w, a.err = a.Create(name); a.err == nil {
 		a.err = write(w)
 	}
-}
-
-// columnBatch is how many values a column gathers before it passes them to its spool.
-const columnBatch = 8 << 10
-
-// A column is an array that grows at its end, in bounded memory.
-type column[T npy.Element] struct {
-	length int
-	recent []T
-	held   spool.Spool
-	err    error // the first
-}
-
-// heldColumn is a column of any type.
-type heldColumn interface {
-	flush() error
-	store() *spool.Spool
-}
-
-func (c *column[T]) add(value T) {
-	c.length++
-	if c.recent = append(c.recent, value); len(c.recent) == columnBatch {
-		c.flush() // a later call reports the error
-	}
-}
-
-func (c *column[T]) flush() error {
-	if c.err == nil {
-		c.err = npy.WriteValues(&c.held, c.recent)
-	}
-	c.recent = c.recent[:0]
-	return c.err
-}
-
-func (c *column[T]) store() *spool.Spool { return &c.held }
-
-func (c *column[T]) writeArray(w io.Writer) error { return writeColumns(w, []int{c.length}, c) }
-
-// writeColumns writes columns end to end as one array.
-func writeColumns[T npy.Element](w io.Writer, shape []int, columns ...*column[T]) error {
-	if err := npy.WriteHeader[T](w, shape...); err != nil {
-		return err
-	}
-	for _, c := range columns {
-		if err := c.flush(); err != nil {
-			return err
-		}
-		if _, err := c.held.WriteTo(w); err != nil {
-			return err
-		}
-	}
-	return nil
 }

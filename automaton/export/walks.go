@@ -2,7 +2,6 @@ package export
 
 import (
 	"bufio"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"net/url"
@@ -149,7 +148,7 @@ func (w *WalkWriter) writeArray() error {
 	var padded tensor.Dense[byte]
 	for left := w.lengths.length; left > 0; left -= batch {
 		batch = min(batch, left)
-		if err := binary.Read(heldLengths, binary.NativeEndian, lengths[:batch]); err != nil {
+		if err := npy.ReadValues(heldLengths, lengths[:batch]); err != nil {
 			return err
 		}
 		for i, length := range lengths[:batch] {

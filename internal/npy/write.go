@@ -33,6 +33,12 @@ func WriteValues[T Element](w io.Writer, values []T) error {
 	return err
 }
 
+// ReadValues fills values with what WriteValues wrote on this machine.
+func ReadValues[T Element](r io.Reader, values []T) error {
+	_, err := io.ReadFull(r, view[byte](values))
+	return err
+}
+
 // WriteStrings writes an array of fixed-width Unicode strings. An empty shape with one
 // value gives a scalar, such as the "format" entry that scipy.sparse.load_npz reads.
 func WriteStrings(w io.Writer, shape []int, values []string) error {
