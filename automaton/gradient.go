@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gfsa-go/gfsa/internal/parallel"
 	"github.com/gfsa-go/gfsa/internal/scratch"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
@@ -30,14 +32,28 @@ type Loss func(index int, row Row, cotangent []float64)
 // The gradient is that of the very probabilities shown, whatever the engine or limit on steps,
 // and is finite even with closed loops. Rows are never trimmed. After an error, grad is unspecified.
 func (c *Chain) Differentiate(ctx context.Context, opts Options, loss Loss, grad *Gradient) error {
+	// As P = F/D, the loss gains cotangent[j]/D for mass that finishes at j, and loses
+	// Σ cotangent·P / D for mass that counts toward D.
+	reward := func(index int, row Row, cotangent []float64) outcomes {
+		loss(index, row, cotangent)
+		counted := -floats.Dot(cotangent, row.Probs)
+		return outcomes{counted, c.setup.BacktrackFails * counted, counted, counted}
+	}
+	return c.backward(ctx, opts, &training{reward, grad}, func(g []float64) error {
+		return c.matrix.addLogitGradient(grad.Logits, g)
+	})
+}
+
+// backward hands to use the derivatives of the expected reward by the table's probabilities,
+// in the tiled layout.
+func (c *Chain) backward(ctx context.Context, opts Options, t *training, use func(g []float64) error) error {
 	opts.Top, opts.MinProb = 0, 0
-	t := &training{loss: loss, grad: grad}
 	p, err := c.newPlan(ctx, opts, t)
 	if err != nil {
 		return err
 	}
 	defer p.release()
-	if err := c.prepareGradient(grad, p.starts); err != nil {
+	if err := c.prepareGradient(t.grad, p.starts); err != nil {
 		return err
 	}
 	rows := make([]Row, len(p.starts))
@@ -71,13 +87,15 @@ func (c *Chain) Differentiate(ctx context.Context, opts Options, loss Loss, grad
 	if err != nil {
 		return err
 	}
-	return c.matrix.addLogitGradient(grad.Logits, sum)
+	return use(sum)
 }
 
 // training is what a plan needs to find gradients.
 type training struct {
-	loss Loss
-	grad *Gradient
+	// reward says what a start's walker earns for each way that its last attempt can end, and
+	// writes into the zeroed atNode what it earns besides for finishing at each node.
+	reward func(index int, row Row, atNode []float64) outcomes
+	grad   *Gradient
 }
 
 func (c *Chain) prepareGradient(grad *Gradient, starts []int32) error {
@@ -106,85 +124,6 @@ func (c *Chain) prepareGradient(grad *Gradient, starts []int32) error {
 	}
 	if c.setup.StartDistribution.Shape != nil {
 		return prepare(&grad.StartDistribution, c.setup.StartDistribution)
-	}
-	return nil
-}
-
-// tileAt returns where a position in the table lies in the table of the tiled layout.
-func (m *TransitionMatrix) tileAt(i int) int {
-	size := m.blocks.Size
-	if size <= m.tile {
-		return i
-	}
-	row, col, n := i/size, i%size, size/m.tile
-	return ((row/m.tile*n+col/m.tile)*m.tile+row%m.tile)*m.tile + col%m.tile
-}
-
-// addLogitGradient takes g, the derivatives by the table's probabilities in the tiled layout,
-// back through BuildTransitionMatrix: each distribution p gains p·(g − Σ p·g).
-func (m *TransitionMatrix) addLogitGradient(logits *RoutingParams, g []float64) error {
-	p, size := m.params, m.blocks.Size
-	states, b := p.states, p.builder
-	free := scratch.Floats(len(p.values)) // the derivatives by p, for the in-routes in use
-	defer scratch.Release(free)
-	used := make([]bool, len(b.inRoutes))
-	each := func(inRoute int, do func(Distribution)) {
-		for variant := range p.variants {
-			for state := range states {
-				do(Distribution{variant, inRoute, state})
-			}
-		}
-	}
-	for block := range m.origins {
-		origin := &m.origins[block]
-		inRoute := int(origin.inRoute)
-		route := &b.inRoutes[inRoute]
-		for variant := 0; variant < p.variants && !used[inRoute]; variant++ {
-			clear(free[p.moveAt(variant, route.First, 0):p.moveAt(variant, route.First+len(route.Out), 0)])
-			clear(free[p.specialAt(variant, inRoute, 0):p.specialAt(variant, inRoute+1, 0)])
-		}
-		used[inRoute] = true
-		each(inRoute, func(d Distribution) {
-			by := func(i int) float64 { return g[m.tileAt(d.Variant*len(m.blocks.Tables[0])+i)] }
-			moves := func(out int) []float64 { return free[p.moveAt(d.Variant, route.First+out, d.State):][:states] }
-			switch origin.out {
-			case laterEndBlock:
-			case endBlock:
-				for i, action := range b.actions {
-					free[p.specialAt(d.Variant, inRoute, d.State)+i] += by(m.endAt(int32(block), d.State, action))
-				}
-				lost := by(m.endAt(int32(block), d.State, b.missingMove()))
-				for out := 0; origin.missing != "" && out < len(route.Out); out++ {
-					for next := 0; origin.lacks(out) && next < states; next++ {
-						moves(out)[next] += lost
-					}
-				}
-			default:
-				for next := range states {
-					moves(int(origin.out))[next] += by((block*size+d.State)*size + next)
-				}
-			}
-		})
-	}
-	finite := true
-	for inRoute := range used {
-		if !used[inRoute] {
-			continue
-		}
-		each(inRoute, func(d Distribution) {
-			n, _ := p.normaliser(d) // building the matrix checked it
-			mean := 0.0
-			for i := range p.Choices(d) {
-				mean += n.of(p.values[i]) * free[i]
-			}
-			for i := range p.Choices(d) {
-				logits.values[i] += n.of(p.values[i]) * (free[i] - mean)
-			}
-			finite = finite && mean-mean == 0
-		})
-	}
-	if !finite {
-		return errors.New("the gradient is not finite: check the loss's derivatives")
 	}
 	return nil
 }

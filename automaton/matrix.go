@@ -61,6 +61,18 @@ func (m *TransitionMatrix) Variants() int { return m.params.variants }
 // Blocks have the size States, rounded up above 8 to split evenly. Nothing enters the extra states.
 func (m *TransitionMatrix) Blocks() *sparse.BlockMatrix { return m.blocks }
 
+// Params returns the routing params that the matrix was built from.
+func (m *TransitionMatrix) Params() *RoutingParams { return m.params }
+
+// Observation returns what a walker observes in one row of [TransitionMatrix.Blocks].
+func (m *TransitionMatrix) Observation(row int32) InRoute {
+	return m.params.builder.inRoutes[m.inRoute(row)]
+}
+
+// OutType returns the out-edge type that a block of [TransitionMatrix.Blocks] moves along, as
+// a position in its in-route's Out list. It is negative for the blocks that end an attempt.
+func (m *TransitionMatrix) OutType(block int32) int { return int(m.origins[block].out) }
+
 // Node returns the node of one row of [TransitionMatrix.Blocks].
 func (m *TransitionMatrix) Node(row int32) graph.NodeID {
 	if int(row) < m.InTagged() {

@@ -124,8 +124,7 @@ func (w *worker) differentiate(ctx context.Context, engine laneEngine) error {
 	return nil
 }
 
-// reward asks the loss about each row. As P = F/D, the loss gains cotangent[j]/D for mass that
-// finishes at j, and loses Σ cotangent·P / D for mass that counts toward D.
+// reward finds what each way of ending is worth to one attempt, which is the last with the chance D.
 func (w *worker) reward() {
 	b, t := &w.batch, w.tape
 	resize(&t.nodeRewards, len(t.cotangent)*b.lanes)
@@ -136,14 +135,12 @@ func (w *worker) reward() {
 			continue
 		}
 		clear(t.cotangent)
-		w.training.loss(r.index, *r.Row, t.cotangent)
-		scale := w.collector.scales[lane]
+		ends, scale := w.training.reward(r.index, *r.Row, t.cotangent), w.collector.scales[lane]
 		for node, c := range t.cotangent {
 			t.nodeRewards[node*b.lanes+lane] = c * scale
 		}
-		counted := -floats.Dot(t.cotangent, r.Probs) * scale
-		for i, reward := range (outcomes{counted, w.setup.BacktrackFails * counted, counted, counted}) {
-			t.endRewards[i*b.lanes+lane] = reward
+		for i, reward := range ends {
+			t.endRewards[i*b.lanes+lane] = reward * scale
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (w *Walks) To(target graph.NodeID) *Walk {
 		row := a.from / states
 		step := Step{Node: w.matrix.Node(row), State: int(a.from % states), In: w.matrix.Observation(row).In, Prob: a.prob}
 		if a.block != none {
-			step.Out = w.matrix.Out(a.block)
+			step.Out = w.matrix.Observation(row).Out[w.matrix.OutType(a.block)]
 		}
 		walk.Steps = append(walk.Steps, step)
 	}
