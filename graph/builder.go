@@ -47,7 +47,7 @@ func (b *Builder) Grow(nodes, edges int) {
 	g := &b.g
 	nodes, edges = max(nodes, 0), max(edges, 0)
 	g.ids.names, g.types, b.declared = slices.Grow(g.ids.names, nodes), slices.Grow(g.types, nodes), slices.Grow(b.declared, nodes)
-	g.ends = slices.Grow(g.ends, edges)
+	g.ends = withRoom(g.ends, edges)
 	if g.weights != nil {
 		g.weights = slices.Grow(g.weights, edges)
 	}
@@ -190,7 +190,10 @@ func (b *Builder) failOutside(source, target NodeID) {
 func (b *Builder) add(ends Pair, out, in int32) EdgeRef {
 	g := &b.g
 	i := len(g.ends)
-	g.ends = append(reserve(g.ends), ends)
+	if i == cap(g.ends) {
+		g.ends = reserve(g.ends)
+	}
+	g.ends = append(g.ends, ends)
 	if out|in != 0 {
 		if g.outs == nil {
 			g.outs = make([]int32, 0, cap(g.ends))

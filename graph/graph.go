@@ -103,7 +103,15 @@ func reserve[S ~[]T, T any](s S) S {
 	if len(s) < cap(s) {
 		return s
 	}
-	return slices.Grow(s, max(len(s), 32))
+	return withRoom(s, max(len(s), 32))
+}
+
+// withRoom is slices.Grow, except that it leaves the new memory untouched until it is used.
+func withRoom[S ~[]T, T any](s S, n int) S {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make(S, 0, len(s)+max(n, len(s)/4)), s...)
 }
 
 // Origin returns the graph's name and source text.

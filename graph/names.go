@@ -72,25 +72,36 @@ const lookAhead = 64
 // large table nearly every step of a search misses the cache, so it takes each step for all
 // the names together, which lets the misses overlap.
 func (t *nameTable) guess(numbers []int32, names []string) {
-	var keys, slots [lookAhead]uint64
+	var values [lookAhead]uint
 	for i, name := range names {
-		keys[i] = uint64(decimal(name))
+		values[i] = decimal(name)
 	}
 	for i := range names {
-		if numbers[i] = -1; keys[i] < uint64(len(t.byValue)) {
-			numbers[i] = t.byValue[keys[i]] - 1
+		if numbers[i] = -1; values[i] < uint(len(t.byValue)) {
+			numbers[i] = t.byValue[values[i]] - 1
 		}
 	}
-	if t.hashed == 0 || slices.Min(numbers) >= 0 {
-		return
+	if t.hashed > 0 && slices.Min(numbers) < 0 {
+		t.guessHashed(numbers, names, &values)
 	}
+}
+
+func (t *nameTable) guessHashed(numbers []int32, names []string, values *[lookAhead]uint) {
+	var keys, slots [lookAhead]uint64
 	for i, name := range names {
-		if keys[i] = 0; numbers[i] < 0 {
+		if numbers[i] < 0 {
 			keys[i] = maphash.String(t.seed, name) >> 32
 		}
 	}
+	mask := uint64(len(t.slots) - 1)
 	for i := range names {
-		slots[i] = t.slots[keys[i]&uint64(len(t.slots)-1)]
+		slots[i] = t.slots[keys[i]&mask]
+	}
+	for i := range names {
+		for at := keys[i]; numbers[i] < 0 && slots[i] != 0 && slots[i]>>32 != keys[i]; {
+			at++
+			slots[i] = t.slots[at&mask]
+		}
 	}
 	var candidates [lookAhead]string
 	for i := range names {
@@ -99,6 +110,7 @@ func (t *nameTable) guess(numbers []int32, names []string) {
 	for i, name := range names {
 		if numbers[i] < 0 && slots[i]>>32 == keys[i] && candidates[i] == name {
 			numbers[i] = int32(slots[i]) - 1
+			t.indexByValue(values[i], numbers[i])
 		}
 	}
 }

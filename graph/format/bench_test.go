@@ -1,13 +1,34 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
+
+// BenchmarkFiles reads the files that the pattern in GFSA_GRAPHS matches.
+func BenchmarkFiles(b *testing.B) {
+	paths, err := filepath.Glob(cmp.Or(os.Getenv("GFSA_GRAPHS"), "testdata/firms.*"))
+	require.NoError(b, err)
+	for _, path := range paths {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			for b.Loop() {
+				r, err := Open(path, Options{})
+				require.NoError(b, err)
+				for _, err := range r.Graphs(b.Context()) {
+					require.NoError(b, err)
+				}
+				require.NoError(b, r.Close())
+			}
+		})
+	}
+}
 
 func BenchmarkFormats(b *testing.B) {
 	const nodes, edges = 10_000, 100_000

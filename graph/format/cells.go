@@ -64,6 +64,9 @@ func splitLine(line string, sep byte) []string {
 func (s *splitter) next() bool {
 	for s.err == nil && s.pos < len(s.text) {
 		s.line, s.comment, s.cells = s.lines+1, "", s.cells[:0]
+		if !s.dirty && s.readPlainRow() {
+			return true
+		}
 		start := s.pos
 		if s.beginsComment() {
 			s.comment = s.restOfLine()
@@ -81,6 +84,35 @@ func (s *splitter) next() bool {
 		if len(s.cells) > 0 || s.comment != "" {
 			return true
 		}
+	}
+	return false
+}
+
+// readPlainRow is a shortcut for a row in which every cell begins and ends with an ordinary
+// byte, and that has no more cells than an earlier one. It reports whether the row was such.
+func (s *splitter) readPlainRow() bool {
+	text, cells := s.text, s.cells
+	for i, start := s.pos, s.pos; i < len(text); i++ {
+		c := text[i]
+		if !s.stops[c] {
+			continue
+		}
+		if i == start || !isOrdinary(text[start]) || !isOrdinary(text[i-1]) || len(cells) == min(cap(cells), maxColumns) {
+			return false
+		}
+		cells, start = append(cells, text[start:i]), i+1
+		if c == s.sep && c != '\n' {
+			continue
+		}
+		if c == '\r' && strings.HasPrefix(text[start:], "\n") {
+			start++
+		}
+		if c >= ' ' || c == '\t' { // other padding
+			return false
+		}
+		s.cells, s.pos = s.cells[:len(cells)], start
+		s.lines++
+		return true
 	}
 	return false
 }

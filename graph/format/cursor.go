@@ -15,9 +15,12 @@ type cursor struct {
 
 // failAt records err, if that is not nil.
 func (c *cursor) failAt(offset int, err error) {
-	if err == nil {
-		return
+	if err != nil {
+		c.stop(offset, err)
 	}
+}
+
+func (c *cursor) stop(offset int, err error) {
 	if c.pos = len(c.text); c.err == nil {
 		c.err = errorAt(c.text, offset, err)
 	}

@@ -33,7 +33,7 @@ func (r *Reader) readDataSet(ctx context.Context, in *input, yield func(*graph.G
 		}
 		return batch, nil
 	}
-	wholeLines := func(text string) int { return strings.LastIndexByte(text, '\n') + 1 }
+	in.stride = longStride
 	lines := 0
 	for batch, err := range parallel.Map(r.opts.Threads, in.blocks(ctx, wholeLines, maxDocumentBytes, errDocumentSize), decode) {
 		r.notes.add(&batch.notes)
@@ -48,4 +48,16 @@ func (r *Reader) readDataSet(ctx context.Context, in *input, yield func(*graph.G
 		in.recycle(batch.block)
 	}
 	return nil
+}
+
+// wholeLines returns the length of the complete lines in text. They are long, and only a
+// forward search is vectorised.
+func wholeLines(text string) (n int) {
+	for {
+		i := strings.IndexByte(text[n:], '\n')
+		if i < 0 {
+			return n
+		}
+		n += i + 1
+	}
 }

@@ -65,10 +65,11 @@ func hasJSONLines(in *input) bool {
 			end += i
 			break
 		}
-		if end = len(in.buf); end >= 4*blockSize {
+		// A first line as long as this is most likely the whole file.
+		if end = len(in.buf); end >= 4*longStride || in.size < 4*longStride {
 			in.expectAll()
 		}
-		if max(end, in.size) >= maxDocumentBytes && end >= freeExpansion || !in.fill() {
+		if tooLong := max(end, in.size) >= maxDocumentBytes; tooLong && end >= freeExpansion || !in.fill() {
 			return false
 		}
 	}

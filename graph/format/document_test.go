@@ -88,6 +88,7 @@ func dotCases() map[string]readCase {
 		"two graphs":  {text: "graph {} graph {}", err: "own file"},
 		"cut short":   {text: "graph { a", err: "cut short"},
 		"nesting":     {text: "graph " + strings.Repeat("{", 2*maxNesting), err: "limit of 200"},
+		"long chain":  {text: "graph {" + strings.Repeat("a--", maxChain) + "a}", err: "split it up"},
 		"product":     {text: "graph { {" + string(many) + "} -- {" + string(many) + "} }", err: "multiply out"},
 	}
 }
@@ -147,7 +148,8 @@ func FuzzXMLContent(f *testing.F) {
 			t.Skip()
 		}
 		s := xmlScanner{cursor: cursor{text: text}}
-		require.True(t, s.next() && s.next(), s.err)
+		require.True(t, s.next(), "the start tag")
+		require.True(t, s.next(), s.err)
 		require.Equal(t, want.Text, s.content)
 	})
 }

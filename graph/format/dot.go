@@ -136,7 +136,9 @@ func (r *dotReader) readStatement(in *scope) {
 		for s.symbol(':') {
 			s.id("a port")
 		}
-		r.operands = append(r.operands, o)
+		if r.operands = append(r.operands, o); len(r.operands) > maxChain {
+			s.failAt(o.offset, fmt.Errorf("the statement names more than the limit of %d nodes: split it up", maxChain))
+		}
 		if arrow = s.accept(r.arrow); !arrow && !s.symbol(',') {
 			break
 		}

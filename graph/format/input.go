@@ -18,17 +18,22 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// blockSize is how much text is read at once, and is the unit of parallel work.
-const blockSize = 64 << 10
+// Text is read, and shared out between goroutines, a block at a time. A table's rows take
+// several times the room of their text, so its blocks are small enough to stay in the cache.
+const (
+	blockSize  = 32 << 10
+	longStride = 128 << 10 // for other text
+)
 
 // An input is a stream of text with unlimited look-ahead. The strings that it hands out
 // are views of its buffers, and last until their block is recycled.
 type input struct {
-	r     io.Reader
-	buf   []byte   // read, but not yet handed out
-	spare [][]byte // recycled buffers
-	size  int      // the expected length of the stream, or 0
-	err   error    // why reading stopped
+	r      io.Reader
+	buf    []byte   // read, but not yet handed out
+	spare  [][]byte // recycled buffers
+	stride int      // how much to read at once, if more than blockSize
+	size   int      // the expected length of the stream, or 0
+	err    error    // why reading stopped
 }
 
 // newInput undoes gzip compression, and obeys a byte-order mark.
@@ -90,7 +95,7 @@ func (in *input) fill() bool {
 	if in.err != nil {
 		return false
 	}
-	start, want := len(in.buf), blockSize
+	start, want := len(in.buf), max(blockSize, in.stride)
 	if in.size > 0 {
 		want = min(want, in.size+1) // the spare byte finds the end at once
 	}
@@ -105,14 +110,21 @@ func (in *input) fill() bool {
 	return len(in.buf) > start
 }
 
+// double reads on until the look-ahead is twice as long, or reaches a limit. That keeps the
+// total time of repeated searches through it linear.
+func (in *input) double(limit int) {
+	for goal := min(2*len(in.buf), limit); in.fill() && len(in.buf) < goal; {
+	}
+}
+
 // reserve moves the text to a buffer with room for n more bytes. Unlike append, it leaves
 // fresh memory untouched.
 func (in *input) reserve(n int) { in.buf = append(make([]byte, 0, len(in.buf)+n), in.buf...) }
 
 // expectAll sizes the buffer for the whole of a file, so that it need not grow.
 func (in *input) expectAll() {
-	if in.err == nil && in.size > cap(in.buf) && in.size < maxDocumentBytes {
-		in.reserve(in.size - len(in.buf) + blockSize)
+	if in.stride = longStride; in.err == nil && in.size > cap(in.buf) && in.size < maxDocumentBytes {
+		in.reserve(in.size - len(in.buf) + min(in.stride, in.size+1))
 	}
 }
 
@@ -149,9 +161,7 @@ func (in *input) blocks(ctx context.Context, cut func(string) int, limit int, to
 			if n > 0 && !yield(in.take(n), nil) {
 				return
 			}
-			for goal := 2 * len(in.buf); in.fill() && len(in.buf) < min(goal, limit); {
-				// Doubling keeps the search for the end of a long record linear.
-			}
+			in.double(limit)
 		}
 	}
 }
@@ -163,7 +173,7 @@ func (in *input) take(n int) []byte {
 	if last := len(in.spare) - 1; last >= 0 {
 		in.buf, in.spare = in.spare[last][:0], in.spare[:last]
 	} else if in.err == nil {
-		in.reserve(len(rest) + blockSize + blockSize/8)
+		in.reserve(len(rest) + max(blockSize+blockSize/8, 2*in.stride))
 	}
 	in.buf = append(in.buf, rest...)
 	return block

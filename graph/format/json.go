@@ -16,8 +16,9 @@ type jsonReader struct {
 	*document
 	s *jsonScanner
 
-	declared   int  // nodes
-	byPosition bool // a number at the end of an edge counts nodes, as in D3
+	declared   int      // nodes
+	ids        []string // of the nodes, while byPosition holds
+	byPosition bool     // a number at the end of an edge counts nodes, as in D3
 }
 
 func decodeJSON(doc *document) (*graph.Graph, error) {
@@ -147,7 +148,7 @@ const byNumber = roles
 
 // readNodesBy reads the nodes with one role as their ids, and reports whether that suits them.
 func (r *jsonReader) readNodesBy(identity role) bool {
-	r.b, r.declared, r.byPosition = graph.NewBuilder(r.schema), 0, true
+	r.b, r.declared, r.ids, r.byPosition = graph.NewBuilder(r.schema), 0, nil, true
 	r.b.Grow(r.estimate(), 0)
 	s := r.s
 	node := jsonRecords{jsonScanner: s, vocabulary: &r.nodes, what: "a node, as an object"}
@@ -172,40 +173,71 @@ func (r *jsonReader) readNodesBy(identity role) bool {
 		} else if err != nil {
 			s.failAt(node.offset, err)
 		}
-		r.declared++
+		if r.declared++; r.byPosition {
+			r.ids = append(r.ids, node.values[roleID])
+		}
 	}
 	return true
+}
+
+// edgeRun is how many edges have their ends looked up together.
+const edgeRun = 32
+
+type jsonEdge struct {
+	record
+	offset int
 }
 
 func (r *jsonReader) readEdges() {
 	r.b.Grow(0, r.estimate())
 	s := r.s
 	edge := jsonRecords{jsonScanner: s, vocabulary: &r.edges, what: "an edge, as an object"}
+	run := make([]jsonEdge, 0, edgeRun)
 	for more := s.open('[', "a list of edges"); more; more = s.next(']') {
 		edge.read()
-		err := checkEnds(&edge.record)
-		if err == nil {
-			err = r.addEdge(graph.Pair{r.end(&edge, roleSource), r.end(&edge, roleTarget)}, &edge.record)
+		s.failAt(edge.offset, checkEnds(&edge.record))
+		if r.byPosition && r.declared > 0 {
+			r.resolvePositions(&edge)
 		}
-		if err != nil {
-			s.failAt(edge.offset, err)
+		if run = append(run, jsonEdge{edge.record, edge.offset}); len(run) == edgeRun {
+			r.addEdges(run)
+			run = run[:0]
+		}
+	}
+	r.addEdges(run)
+}
+
+// resolvePositions replaces a number at either end of an edge with the id of that node.
+func (r *jsonReader) resolvePositions(edge *jsonRecords) {
+	for _, end := range [...]role{roleSource, roleTarget} {
+		if !edge.numbers[end] {
+			continue
+		}
+		if n, ok := parseCount(edge.values[end]); ok && n < r.declared {
+			edge.values[end] = r.ids[n]
+		} else {
+			r.s.failAt(edge.offset, fmt.Errorf("the edge names the node %.40s, which is neither an id nor a position from 0 to %d",
+				edge.values[end], r.declared-1))
 		}
 	}
 }
 
-// end returns the node at one end of an edge. If the graph lists any nodes, it must be one.
-func (r *jsonReader) end(edge *jsonRecords, end role) graph.NodeID {
-	id := edge.values[end]
-	if !r.byPosition || !edge.numbers[end] || r.declared == 0 {
-		n := r.b.Node(id)
-		if int(n) >= r.declared && r.declared > 0 {
-			r.s.failAt(edge.offset, fmt.Errorf(`no node has the id %.40q: mend the edge, or add it to "nodes"`, id))
-		}
-		return n
+// addEdges adds a run of edges. If the graph lists any nodes, their ends must be among them.
+func (r *jsonReader) addEdges(run []jsonEdge) {
+	if r.s.err != nil {
+		return
 	}
-	n, ok := parseCount(id)
-	if !ok || n >= r.declared {
-		r.s.failAt(edge.offset, fmt.Errorf("the edge names the node %.40s, which is neither an id nor a position from 0 to %d", id, r.declared-1))
+	var ids [2 * edgeRun]string
+	var buffer [2 * edgeRun]graph.NodeID
+	for i := range run {
+		ids[2*i], ids[2*i+1] = run[i].values[roleSource], run[i].values[roleTarget]
 	}
-	return graph.NodeID(n)
+	ends := r.b.AppendNodes(buffer[:0], ids[:2*len(run)])
+	if r.declared > 0 && r.b.NumNodes() > r.declared {
+		i := slices.Index(ends, graph.NodeID(r.declared))
+		r.s.failAt(run[i/2].offset, fmt.Errorf(`no node has the id %.40q: mend the edge, or add it to "nodes"`, ids[i]))
+	}
+	for i := 0; i < len(run) && r.s.err == nil; i++ {
+		r.s.failAt(run[i].offset, r.addEdge(graph.Pair{ends[2*i], ends[2*i+1]}, &run[i].record))
+	}
 }

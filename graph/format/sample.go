@@ -58,10 +58,10 @@ func sampleText(in *input) string {
 		if s.pos < len(s.text) || in.err != nil {
 			return strings.Clone(s.text[:s.pos])
 		}
-		if rows > 2 || s.err != nil || len(in.buf) > maxRowBytes {
+		if rows > 2 && len(in.buf) >= 2*blockSize || s.err != nil || len(in.buf) > maxRowBytes {
 			return strings.Clone(s.text[:strings.LastIndexAny(s.text, "\r\n")+1])
 		}
-		in.fill()
+		in.double(maxRowBytes)
 	}
 }
 

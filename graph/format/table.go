@@ -155,7 +155,8 @@ func (l *layout) addRow(batch *rowBatch, cells []string, line int) error {
 	if l.bipartite {
 		source, target = rowPrefix+source, columnPrefix+target
 	}
-	batch.rows, batch.ids = append(batch.rows, r), append(batch.ids, source, target)
+	batch.rows = append(batch.rows, r)
+	batch.ids = append(batch.ids, source, target)
 	return nil
 }
 

@@ -155,3 +155,17 @@ func TestReadIDs(t *testing.T) {
 	_, err := ReadIDs(t.Context(), strings.NewReader("a\nb\tc"), "in")
 	assert.EqualError(t, err, "in:2: expected one node id, not 2 columns")
 }
+
+func TestPlainRowsMatchTheGeneralPath(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("aaaab1,, \t\n\n\r\"#'°\u00a0")), 20, 80, -1).Draw(t, "text")
+		sep := rapid.SampledFrom([]byte(", \t")).Draw(t, "sep")
+		fast, general := newSplitter(text, sep), newSplitter(text, sep)
+		fast.cells, general.dirty = make([]string, 0, 8), true
+		for more := true; more; {
+			more = general.next()
+			require.Equal(t, more, fast.next())
+			require.Equal(t, fmt.Sprintf("%q %d %d", general.cells, general.line, general.pos), fmt.Sprintf("%q %d %d", fast.cells, fast.line, fast.pos))
+		}
+	})
+}
