@@ -28,6 +28,16 @@ func (b budget) spent(updates int) float64 {
 	return max(b.timeSpent(), float64(updates)/float64(b.updates))
 }
 
+// validationCells limits the validation data, in queries times nodes, so that one pass over
+// it takes a small part of the time.
+func (b budget) validationCells() int {
+	const most, perSecond = 20e6, 1e6
+	if b.time == 0 {
+		return most
+	}
+	return int(min(perSecond*b.time.Seconds(), most))
+}
+
 // An allowance is what one restart may spend between two validations.
 type allowance struct {
 	updates int

@@ -12,18 +12,11 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
-	"github.com/gfsa-go/gfsa/internal/rng"
 )
 
-const (
-	readingShare = 0.4 // of the time; the rest of a data set is left unread
-	mostHeldOut  = 200 // examples
-	fewGraphs    = 5   // with fewer, source nodes are held out instead of graphs
-	pieceQueries = 96  // the most queries in one example
-	splitSeed    = 0   // not the run's, so that runs and their resumptions are judged alike
-	leastHeldOut = 20  // examples, unless that is more than a fifth
-	heldOutOneIn = 10
-)
+// The rest of a data set is left unread after this share of the time, or after this many
+// edges, whose encodings take a few gigabytes.
+const readingShare, mostEdges = 0.4, 1 << 24
 
 // OnGraphs learns a relation that the graphs carry. Every pair of nodes that a graph does not
 // list is taken to be wrong. Graphs without the relation are passed over.
@@ -35,12 +28,16 @@ func OnGraphs(ctx context.Context, graphs iter.Seq2[*graph.Graph, error], relati
 		return nil, err
 	}
 	var kept []*graph.Graph
-	var unlabelled int
+	var unlabelled, edges int
 	for g, err := range labelled(graphs, relation, &unlabelled) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if kept = append(kept, g); s.budget.timeSpent() > readingShare {
+		if kept, edges = append(kept, g), edges+g.NumEdges(); edges > mostEdges && len(kept) > 1 {
+			s.note("only the first %d graphs are used, since they pass the limit of %d edges", len(kept), mostEdges)
+			break
+		}
+		if s.budget.timeSpent() > readingShare {
 			s.note("only the first %d graphs could be read in the time allowed", len(kept))
 			break
 		}
@@ -55,7 +52,7 @@ func OnGraphs(ctx context.Context, graphs iter.Seq2[*graph.Graph, error], relati
 	if err != nil {
 		return nil, err
 	}
-	p.split(kept)
+	p.split(kept, s.budget.validationCells())
 	return s.solve(ctx, p)
 }
 
@@ -145,47 +142,3 @@ func newProblem(graphs []*graph.Graph, relation string, pairsOf func(*graph.Grap
 	}
 	return p, nil
 }
-
-// split deals the graphs' queries into training and validation examples.
-func (p *problem) split(graphs []*graph.Graph) {
-	var groups [][]example // each is held out whole, or not at all
-	for _, g := range graphs {
-		pairs, _ := g.Relation(p.relation)
-		e := wholeGraph(p.builder, g, pairs, p.sources)
-		if p.variants == automaton.SameLabel { // starts with one label share a factorisation
-			slices.SortStableFunc(e.queries, func(a, b query) int { return strings.Compare(g.Label(a.start), g.Label(b.start)) })
-		}
-		if len(graphs) < fewGraphs {
-			groups = slices.AppendSeq(groups, slices.Chunk(e.pieces(min(max(len(e.queries)/leastHeldOut, 1), pieceQueries)), 1))
-		} else if len(e.queries) > 0 {
-			groups = append(groups, e.pieces(pieceQueries))
-		}
-	}
-	rng.New(splitSeed).Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
-
-	// Groups with and without pairs are dealt apart, so that both sides get some pairs.
-	var withPairs, without [][]example
-	for _, group := range groups {
-		if slices.ContainsFunc(group, example.hasPairs) {
-			withPairs = append(withPairs, group)
-		} else {
-			without = append(without, group)
-		}
-	}
-	share := float64(heldOut(len(groups), mostHeldOut)) / float64(len(groups))
-	for _, kind := range [...][][]example{withPairs, without} {
-		count := min(max(int(share*float64(len(kind))+0.5), 1), len(kind)/2)
-		p.validation = append(p.validation, slices.Concat(kind[:count]...)...)
-		p.training = append(p.training, slices.Concat(kind[count:]...)...)
-	}
-	if len(withPairs) == 1 {
-		p.validation = append(p.validation, withPairs[0]...)
-	}
-}
-
-func (e example) hasPairs() bool {
-	return slices.ContainsFunc(e.queries, func(q query) bool { return len(q.targets) > 0 })
-}
-
-// heldOut returns how many of n items to validate on.
-func heldOut(n, most int) int { return min(max(n/heldOutOneIn, min(n/5, leastHeldOut)), most) }

@@ -18,6 +18,7 @@ const (
 	folds            = 10   // a pair's own edge is hidden along with those of one in so many others
 	linkQueries      = 16   // the most queries in one example
 	linkTolerance    = 1e-3 // such graphs are solved by iteration, and learning needs few digits
+	iterationCost    = 15   // against elimination
 	mostHeldOutPairs = 400
 )
 
@@ -55,7 +56,8 @@ func OnLinks(ctx context.Context, links Links, opts Options) (*Result, error) {
 	}
 	p.ranked = true
 	pairs := l.shuffled()
-	count := max(heldOut(len(pairs), mostHeldOutPairs), 1)
+	affordable := max(s.budget.validationCells()/(iterationCost*l.Graph.NumNodes()), linkQueries)
+	count := max(heldOut(len(pairs), min(affordable, mostHeldOutPairs)), 1)
 	held := pairs[:count]
 	p.validation = l.examples(p.builder, held, nil)
 	for _, fold := range l.folds(pairs[count:]) {

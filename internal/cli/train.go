@@ -155,28 +155,14 @@ func (a *app) timeLeft(f *trainFlags) time.Duration {
 }
 
 func (a *app) trainRelation(ctx context.Context, in *graphInput, f *trainFlags, record *recorder) error {
-	if f.examples.relation == "" && f.opts.Resume != nil {
-		f.examples.relation = f.opts.Resume.Relation
-	}
-	data, err := f.examples.open(ctx, in)
-	if err != nil {
+	result, err := a.learn(ctx, in, f, record)
+	switch {
+	case errors.Is(err, train.ErrOutOfTime) || errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("%w: allow more than --time %v", train.ErrOutOfTime, f.opts.Time)
+	case err != nil && result != nil && ctx.Err() != nil:
+		a.note("%s holds the best model so far, with %s: --resume goes on from it", f.output, describeValidation(result.Validation))
 		return err
-	}
-	defer data.close()
-	opts := f.opts
-	opts.Time = a.timeLeft(f)
-	opts.Progress = record.progress
-	a.beginProgress("", 0)
-	a.setStatus("starting")
-	var result *train.Result
-	if data.links != nil {
-		result, err = train.OnLinks(ctx, *data.links, opts)
-	} else {
-		result, err = train.OnGraphs(ctx, data.graphs, data.relation, opts)
-	}
-	if errors.Is(err, train.ErrOutOfTime) {
-		return fmt.Errorf("%w: allow more than --time %v", err, f.opts.Time)
-	} else if err != nil {
+	case err != nil:
 		return in.blameData(err)
 	}
 	for _, note := range result.Notes {
@@ -189,6 +175,31 @@ func (a *app) trainRelation(ctx context.Context, in *graphInput, f *trainFlags, 
 		a.summary += "; stopped early, with nothing left to improve"
 	}
 	return nil
+}
+
+func (a *app) learn(ctx context.Context, in *graphInput, f *trainFlags, record *recorder) (*train.Result, error) {
+	if f.examples.relation == "" && f.opts.Resume != nil {
+		f.examples.relation = f.opts.Resume.Relation
+	}
+	reading := ctx
+	if f.opts.Time > 0 {
+		var cancel context.CancelFunc
+		reading, cancel = context.WithTimeout(ctx, a.timeLeft(f))
+		defer cancel()
+	}
+	a.beginProgress("", 0)
+	a.setStatus("starting")
+	data, err := f.examples.open(reading, in)
+	if err != nil {
+		return nil, err
+	}
+	defer data.close()
+	opts := f.opts
+	opts.Time, opts.Progress = a.timeLeft(f), record.progress
+	if data.links != nil {
+		return train.OnLinks(ctx, *data.links, opts)
+	}
+	return train.OnGraphs(ctx, data.graphs, data.relation, opts)
 }
 
 func describeValidation(s train.Score) string {
