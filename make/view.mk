@@ -11,7 +11,7 @@ pictures: build
 	bin/gfsa generate mazes --count 1 --seed 3 -o bin/pictures/maze.jsonl
 	bin/gfsa train --task options --updates 200 -o bin/pictures/options.npz
 	bin/gfsa view bin/pictures/maze.jsonl --model bin/pictures/options.npz --title 'Four learned options, in an unseen maze' -o docs/view-options.svg
-	bin/gfsa generate programs --count 200 --size 60 --seed 1 -o bin/pictures/programs.jsonl
+	bin/gfsa generate programs --count 400 --seed 1 -o bin/pictures/programs.jsonl
 	bin/gfsa train bin/pictures/programs.jsonl --relation LastRead --updates 4000 --log bin/pictures/train.jsonl -o bin/pictures/last-read.npz
 	bin/gfsa view bin/pictures/train.jsonl --title 'Learning LastRead' -o docs/view-curves.svg
 

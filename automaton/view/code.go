@@ -14,8 +14,8 @@ const (
 	codeLine   = 27
 	codeGutter = 64
 
-	mostColumns  = 400 // the rest of a line is cut off
-	mostLines    = 800 // of a longer text, only the lines with nodes are drawn
+	mostColumns  = 2000 // the rest of a line is cut off
+	mostLines    = 800  // of a longer text, only the lines with nodes are drawn
 	contextLines = 2
 )
 

@@ -65,6 +65,11 @@ func TestLongFileShowsTheLinesThatAreReached(t *testing.T) {
 	require.Regexp(t, "nodes are drawn", textsOf(t, v, Graph))
 }
 
+func TestEndlessLineIsLaidOutInstead(t *testing.T) {
+	g := goGraph(t, "package a;"+strings.Repeat(" ", mostColumns)+"var x int\n", source.Options{})
+	require.Equal(t, networkForm, newView(t, g, randomModel(t, g, 1, 1), Options{}).stage.form)
+}
+
 func FuzzTokenise(f *testing.F) {
 	f.Add("def f(a):\n\t'''x\n  y''' # z\n", false)
 	f.Add("/* a\n*/ `b\n\n` \"c\\\n\xff", true)

@@ -82,6 +82,9 @@ func (c Curves) restarts() (restarts []*restart, updates int) {
 			run, earlier, ofRun = run+1, updates, map[int]*restart{}
 		}
 		r := ofRun[report.Restart]
+		if report.Restart == 0 && best != nil {
+			r, report.Loss = best, nil
+		}
 		if r == nil {
 			r = &restart{name: "restart " + strconv.Itoa(report.Restart), style: shape{Stroke: "#b6bec8", Width: 0.9}}
 			if run > 1 {

@@ -15,7 +15,7 @@ const sampleLog = `{"restart":1,"updates":100,"loss":30,"best":true,"validation"
 `
 
 func TestCurves(t *testing.T) {
-	curves, err := ReadLog(strings.NewReader(sampleLog+`{"restart":1,"updates":50,"loss":1}`), "log")
+	curves, err := ReadLog(strings.NewReader(sampleLog+`{"restart":0,"updates":300,"loss":0,"best":true}`+"\n"+`{"restart":1,"updates":50,"loss":1}`), "log")
 	require.NoError(t, err)
 	var out bytes.Buffer
 	require.NoError(t, curves.WriteSVG(&out, markup))

@@ -26,7 +26,7 @@ func (v *View) WriteDOT(ctx context.Context, w io.Writer) error {
 	// Graphviz reads both backslashes and entities in a label.
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`).Replace
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "digraph {\n\tlabel=\"%s\"\n", quote(strings.TrimSpace(v.opts.Title+" "+v.leftOut(answers))))
+	fmt.Fprintf(out, "digraph {\n\tlabel=\"%s\"\n", quote(strings.TrimSpace(v.opts.Title+" "+v.nodesLeftOut(answers))))
 	fmt.Fprintf(out, "\tnode [shape=box style=\"rounded,filled\" fillcolor=%q fontname=Helvetica]\n", paper)
 	fmt.Fprintf(out, "\tedge [color=%q fontname=Helvetica fontsize=10]\n", grey)
 	for _, n := range v.stage.nodes() {

@@ -157,6 +157,9 @@ func row(parts []drawing, gap float64) (d drawing) {
 // paint-order and would paint it over the letters.
 func (d drawing) withPlainHalos() drawing {
 	halos, labels := filter(d.Labels, func(l label) bool { return l.Halo }), slices.Clone(d.Labels)
+	for i := range halos {
+		halos[i].Fill = paper
+	}
 	for i := range labels {
 		labels[i].Halo = false
 	}

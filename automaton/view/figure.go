@@ -91,7 +91,7 @@ func (v *View) graphFigure(ctx context.Context) ([]drawing, error) {
 	if all := len(filter(v.allNodes(), isSource)); allEdges && len(starts) < all {
 		parts = append(parts, caption(fmt.Sprintf("Edges are judged from %s of %s nodes.", count(len(starts)), count(all)), 12, grey))
 	}
-	if note := v.leftOut(answers); note != "" {
+	for _, note := range v.leftOut(answers) {
 		parts = append(parts, caption(note, 12, grey))
 	}
 	return parts, nil

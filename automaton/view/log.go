@@ -18,7 +18,7 @@ const MaxLogLine = 1 << 16
 // A Report is one line of a training log: one validation of one restart. Scores that the task
 // does not have are nil.
 type Report struct {
-	Restart int      `json:"restart"`
+	Restart int      `json:"restart"` // 0 for work on the best model that is not training, and so has no loss
 	Updates int      `json:"updates"` // so far, over all restarts; a resumed run counts from 0 again
 	Best    bool     `json:"best"`    // whether the restart has just become the best
 	Loss    *float64 `json:"loss"`

@@ -12,6 +12,7 @@ import (
 const (
 	nodeRadius    = 7.5
 	nodeLabelSize = 10.5
+	crowded       = 8   // with more links a node than this, only those that the walker takes are drawn
 	mostHeads     = 400 // with more links than this, their directions are not drawn
 )
 
@@ -22,6 +23,10 @@ func (v *View) drawNetwork(nodes []graph.NodeID) *stage {
 		s.markOf[n] = i
 	}
 	links, directed := v.links(s)
+	if len(links) > crowded*len(nodes) {
+		taken := v.taken(s, links)
+		links, s.onlyTakenEdges = taken, len(taken) < len(links)
+	}
 	places := layOut(len(nodes), links)
 	side := min(120*math.Sqrt(float64(len(nodes))), 830)
 	fit(places, point{side, 0.6 * side}, 4*nodeRadius)
@@ -75,6 +80,23 @@ func (v *View) links(s *stage) (links [][2]int, directed map[[2]int]bool) {
 		}
 	}
 	return links, directed
+}
+
+// taken returns the links that the chain has a move along, either way.
+func (v *View) taken(s *stage, links [][2]int) [][2]int {
+	m, moves := v.chain.Matrix(), map[[2]int]bool{}
+	for row := range int32(m.Blocks().Rows()) {
+		from, drawn := s.markOf[m.Node(row)]
+		for _, e := range m.Blocks().Row(row) {
+			if !drawn || int(e.Col) >= m.InTagged() {
+				break
+			}
+			if to, drawn := s.markOf[m.Node(e.Col)]; drawn {
+				moves[[2]int{from, to}], moves[[2]int{to, from}] = true, true
+			}
+		}
+	}
+	return filter(links, func(l [2]int) bool { return moves[l] })
 }
 
 // nameMarks puts each node's name beside its mark, where it covers no mark and no earlier name.

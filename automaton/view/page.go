@@ -97,13 +97,11 @@ func render(w io.Writer, name string, data any) error {
 
 // notes says what a page leaves out.
 func (v *View) notes(ctx context.Context, r *recording) (notes []string, err error) {
-	if len(v.stage.markOf) < v.graph.NumNodes() {
-		answers, err := v.solve(ctx, v.focus, v.opts.Output, mostTargets)
-		if err != nil {
-			return nil, err
-		}
-		notes = append(notes, v.leftOut(answers))
+	answers, err := v.solve(ctx, v.focus, v.opts.Output, mostTargets)
+	if err != nil {
+		return nil, err
 	}
+	notes = v.leftOut(answers)
 	if len(r.Starts) < len(v.stage.markOf) {
 		notes = append(notes, fmt.Sprintf("Walks are recorded from %s nodes. Any other can be a start with --from.", count(len(r.Starts))))
 	}

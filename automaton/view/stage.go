@@ -16,6 +16,8 @@ type stage struct {
 	drawing
 	form   form
 	markOf map[graph.NodeID]int // for the nodes that are drawn
+
+	onlyTakenEdges bool // those that the walker never takes are left out
 }
 
 type form string
@@ -57,10 +59,10 @@ func (v *View) chooseStage(ctx context.Context) (*stage, error) {
 			return nil, err
 		}
 	}
-	switch {
-	case code != nil:
+	if code != nil {
 		return v.drawCode(code, nodes, whole), nil
-	case isMaze && boundsOf(cells, nodes).area() <= wholeGrid:
+	}
+	if isMaze && boundsOf(cells, nodes).area() <= wholeGrid {
 		return v.drawGrid(cells, boundsOf(cells, nodes)), nil
 	}
 	return v.drawNetwork(nodes), nil
@@ -107,8 +109,10 @@ func (v *View) starts() []graph.NodeID {
 
 // affordableStarts is how many starts can be solved in about a second.
 func (v *View) affordableStarts() int {
-	const entriesTimesStarts = 30e6
-	return min(max(entriesTimesStarts/len(v.chain.Matrix().Blocks().Entries), 1), MaxStarts)
+	const totalWork, totalRows = 500_000_000, 4 * MaxStarts
+	m := v.chain.Matrix()
+	work := len(m.Blocks().Entries) * max(m.States()*m.States(), 16)
+	return max(min(totalWork/work, totalRows/v.outputs(), MaxStarts), 1)
 }
 
 // reached returns the first starts, their likeliest targets, and the nodes on the way to those.
@@ -141,7 +145,17 @@ func (v *View) reached(ctx context.Context) ([]graph.NodeID, error) {
 }
 
 // leftOut says how much of the graph, and of some answers, is not drawn.
-func (v *View) leftOut(answers []answer) string {
+func (v *View) leftOut(answers []answer) (notes []string) {
+	if v.stage.onlyTakenEdges {
+		notes = []string{"Edges that the walker never takes are not drawn."}
+	}
+	if note := v.nodesLeftOut(answers); note != "" {
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+func (v *View) nodesLeftOut(answers []answer) string {
 	drawn, all := len(v.stage.markOf), v.graph.NumNodes()
 	if drawn == all {
 		return ""

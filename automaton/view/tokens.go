@@ -26,7 +26,8 @@ type code struct {
 	tokenOf []int
 }
 
-// readCode returns nil for a graph that has no source text, or no node with a place in it.
+// readCode returns nil for a graph that has no source text, no node with a place in it, or
+// nodes on lines too long to read.
 func readCode(g *graph.Graph) *code {
 	if g.Origin().Source == "" {
 		return nil
@@ -41,6 +42,9 @@ func readCode(g *graph.Graph) *code {
 		return nil
 	}
 	c.placeTheRest(g)
+	if slices.ContainsFunc(c.tokenOf, func(t int) bool { return c.tokens[t].col > mostColumns }) {
+		return nil
+	}
 	return c
 }
 

@@ -44,8 +44,9 @@ type View struct {
 
 	judge
 
-	focus []graph.NodeID // opts.Starts, or else the one that was chosen
-	stage *stage
+	focus    []graph.NodeID // opts.Starts, or else the one that was chosen
+	stage    *stage
+	nameUses map[string]int
 }
 
 // New sets a model on a graph and lays the graph out.
@@ -62,8 +63,13 @@ func New(ctx context.Context, g *graph.Graph, m *automaton.Model, opts Options) 
 	if err != nil {
 		return nil, err
 	}
-	v := &View{graph: g, model: m, chain: chain, opts: opts}
+	v := &View{graph: g, model: m, chain: chain, opts: opts, nameUses: map[string]int{}}
 	v.opts.Title = legible(cmp.Or(opts.Title, g.Origin().Name, "Graph"))
+	for n := range graph.NodeID(g.NumNodes()) {
+		if name := v.bareName(n); name != g.ID(n) {
+			v.nameUses[name]++
+		}
+	}
 	if err := v.chooseJudge(ctx); err != nil {
 		return nil, err
 	}
@@ -76,15 +82,24 @@ func New(ctx context.Context, g *graph.Graph, m *automaton.Model, opts Options) 
 	return v, nil
 }
 
-// name returns what to call a node: its label or id or, in source code, its place.
+// name returns what to call a node: its label or id or, in source code, its place. The id is
+// added where that is not unique.
 func (v *View) name(n graph.NodeID) string {
+	name := v.bareName(n)
+	if id := v.graph.ID(n); name != id && (v.nameUses[name] > 1 || v.graph.Origin().Source != "" && v.graph.Node(n).Line == 0) {
+		name += " #" + id
+	}
+	return legible(name)
+}
+
+func (v *View) bareName(n graph.NodeID) string {
 	switch node := v.graph.Node(n); {
 	case node.Line > 0:
-		return legible(fmt.Sprintf("%s %d:%d", cmp.Or(node.Label, node.Type), node.Line, node.Col+1))
+		return fmt.Sprintf("%s %d:%d", cmp.Or(node.Label, node.Type), node.Line, node.Col+1)
 	case v.graph.Origin().Source != "":
-		return legible(cmp.Or(node.Label, node.Type) + " #" + node.ID)
+		return cmp.Or(node.Label, node.Type)
 	default:
-		return legible(cmp.Or(node.Label, node.ID))
+		return cmp.Or(node.Label, node.ID)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"html"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,6 +68,28 @@ func TestLargeGraphShowsWhatTheWalkReaches(t *testing.T) {
 	const note = "4 of 1,000 nodes are drawn. Of the walkers from 500, 0.0% finish at the 996 left out."
 	require.Contains(t, textsOf(t, v, Graph), note)
 	require.Contains(t, pageOf(t, v), note)
+}
+
+func TestCrowdedGraphShowsTheEdgesThatAreTaken(t *testing.T) {
+	b := graph.NewBuilder(nil)
+	for i := range 12 * 12 {
+		b.Link(b.Node(strconv.Itoa(i/12)), "idle", b.Node(strconv.Itoa(i%12)))
+	}
+	b.Link(0, "taken", 1)
+	g, err := b.Build()
+	require.NoError(t, err)
+	v := newView(t, g, pathModel(t, g, "taken"), Options{})
+	require.Equal(t, 2, strings.Count(v.stage.Shapes[0].D, "M")) // between 0 and 1, both ways
+	require.Contains(t, textsOf(t, v, Graph), "Edges that the walker never takes are not drawn.")
+}
+
+func TestNamesAreUnique(t *testing.T) {
+	g := program(t, 150)
+	v, seen := newView(t, g, randomModel(t, g, 1, 1), Options{}), map[string]bool{}
+	for _, n := range v.allNodes() {
+		seen[v.name(n)] = true
+	}
+	require.Len(t, seen, g.NumNodes())
 }
 
 func TestMazes(t *testing.T) {

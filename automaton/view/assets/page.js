@@ -119,7 +119,7 @@ function omissions({ shares, targets, others }) {
 	const stepping = chosen.step !== null;
 	return [
 		!stepping && shares[0] === 0 && "No walker from here finishes.",
-		!stepping && others > 0 && `${percent(unlisted)} finish at ${counted(others, "other node")}.`,
+		!stepping && others > 0 && `${unlisted < 0.00005 ? "<0.01%" : percent(unlisted)} finish at ${counted(others, "other node")}.`,
 		stepping && unlisted > 0.001 && `${percent(unlisted)} finish at other nodes.`,
 		undrawn > 0 && `${percent(undrawn)} finish at listed nodes that are not drawn.`,
 		shares[3] > 0 && `${percent(shares[3])} were spread too thinly to follow, and count as unfinished.`,
@@ -275,6 +275,7 @@ const inOrder = recording.form === "network" ? (a, b) => collator.compare(nameOf
 $("start").append(...recording.starts.toSorted(inOrder).map((node) => new Option(nameOf(node), node)));
 $("states").append(...recording.states.slice(0, 16).map((_, state) => stateBadge(state)));
 $("states").hidden = false;
+picture.style.setProperty("--width", `${picture.getAttribute("width")}px`);
 if ($("output")) $("output").selectedIndex = chosen.output;
 restart({});
 revealStart();
