@@ -118,7 +118,7 @@ func (s *splitter) readPlainRow() bool {
 }
 
 // isOrdinary reports whether a cell that begins with c needs no special care.
-func isOrdinary(c byte) bool { return '(' <= c && c <= 'z' && c != '`' }
+func isOrdinary(c byte) bool { return '(' < c && c <= 'z' && c != '`' }
 
 func (s *splitter) beginsComment() bool {
 	if isOrdinary(s.text[s.pos]) {
@@ -187,6 +187,9 @@ func (s *splitter) readUnusual() {
 		s.restOfLine()
 	case late && isDict(rest):
 		s.cells = append(s.cells, strings.TrimRight(s.restOfLine(), padding))
+	case s.sep == ' ' && tupleLength(rest) > 0:
+		n := tupleLength(rest)
+		s.cells, s.pos = append(s.cells, rest[:n]), s.pos+n
 	case strings.HasPrefix(rest, `"`):
 		s.cells = append(s.cells, unguard(s.quoted()))
 	default:

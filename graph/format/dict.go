@@ -11,6 +11,21 @@ import (
 
 func isDict(text string) bool { return strings.HasPrefix(text, "{}") || strings.HasPrefix(text, "{'") }
 
+// tupleLength returns the length of an id such as (0, 1) at the start of text, or 0. NetworkX
+// names the nodes of a grid so, and does not quote them.
+func tupleLength(text string) int {
+	const longest = 100
+	if !strings.HasPrefix(text, "(") {
+		return 0
+	}
+	text = text[:min(len(text), longest)]
+	n := strings.IndexAny(text, ")\r\n") + 1
+	if n == 0 || text[n-1] != ')' || n < len(text) && text[n] > ' ' || !strings.Contains(text[:n], ", ") {
+		return 0
+	}
+	return n
+}
+
 // parseDict gives a record the attributes in a dict.
 func parseDict(text string, v *vocabulary, r *record) error {
 	rest, ok := strings.CutSuffix(text[1:], "}")

@@ -144,7 +144,7 @@ func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
 		switch column := below.column(c); {
 		case c >= 2 && all(column, isNumber):
 			signs += 2
-		case isColumnWord(cell) && !slices.ContainsFunc(column, isColumnWord), standsOut(cell, column):
+		case namesColumn(cell, column), standsOut(cell, column):
 			signs++
 		}
 	}
@@ -159,6 +159,19 @@ func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
 		notes.remark("took %.40q for an edge: if it is a header, set the header option to %q", row.cells, WithHeader)
 	}
 	return -1, nil
+}
+
+// namesColumn reports whether a cell is a word for the cells below it, and not one of a
+// series with them, as user1 is with user7.
+func namesColumn(first string, column []string) bool {
+	if !isColumnWord(first) {
+		return false
+	}
+	stem := first[:len(first)-1]
+	numbered := isColumnWord(stem)
+	return !slices.ContainsFunc(column, func(cell string) bool {
+		return isColumnWord(cell) || numbered && strings.HasPrefix(cell, stem)
+	})
 }
 
 // standsOut reports whether the cells of a column share a trait that its first one lacks.

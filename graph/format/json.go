@@ -136,7 +136,7 @@ func (r *jsonReader) estimate() int {
 // those do not tell them apart, by their positions.
 func (r *jsonReader) readNodes() {
 	start := r.s.pos
-	for _, identity := range []role{roleID, roleName, byNumber} {
+	for _, identity := range [...]role{roleID, roleName, byNumber} {
 		if r.s.pos = start; r.readNodesBy(identity) || r.s.err != nil {
 			return
 		}

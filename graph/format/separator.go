@@ -39,7 +39,11 @@ func chooseSample(text string, opts Options) (t *sample, start place) {
 // none it looks at comments, because ids may begin with their mark.
 func (t *sample) splitShare() float64 {
 	split := func(cells []string) bool {
-		return len(cells) > 1 && !strings.HasSuffix(cells[0], ",") && !strings.HasSuffix(cells[0], ";")
+		if len(cells) < 2 {
+			return false
+		}
+		inTuple := t.sep == ',' && strings.HasPrefix(cells[0], "(") && !strings.Contains(cells[0], ")")
+		return !inTuple && !strings.HasSuffix(cells[0], ",") && !strings.HasSuffix(cells[0], ";")
 	}
 	if len(t.rows) == 0 {
 		return (&sample{rows: t.comments}).share(split)
