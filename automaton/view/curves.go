@@ -60,7 +60,7 @@ func (c Curves) draw() (panels []drawing, keys drawing, subtitle string, err err
 		return nil, keys, "", errors.New("the log has no loss or score to plot")
 	}
 	if len(restarts) == 1 {
-		return panels, keys, "Updates: " + count(updates), nil
+		return panels, keys, counted(updates, "update"), nil
 	}
 	var parts []drawing
 	for i, r := range restarts[:min(len(restarts), namedRestarts+1)] {
@@ -69,7 +69,7 @@ func (c Curves) draw() (panels []drawing, keys drawing, subtitle string, err err
 		}
 		parts = append(parts, key(r.name, r.style))
 	}
-	return panels, row(parts, 8), "Restarts: " + count(len(restarts)) + " · updates: " + count(updates), nil
+	return panels, row(parts, 8), counted(len(restarts), "restart") + " · " + counted(updates, "update"), nil
 }
 
 // restarts splits the reports by restart: the best first, and then those that went on longest.

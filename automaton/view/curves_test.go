@@ -21,7 +21,7 @@ func TestCurves(t *testing.T) {
 	require.NoError(t, curves.WriteSVG(&out, markup))
 	texts := svgTexts(t, &out)
 	require.Subset(t, texts, []string{
-		markup, "Restarts: 3 · updates: 350", "Training loss", "Validation F1", "restart 2, the best", "restart 1", "restart 1 of run 2",
+		markup, "3 restarts · 350 updates", "Training loss", "Validation F1", "restart 2, the best", "restart 1", "restart 1 of run 2",
 	})
 	require.NotContains(t, texts, "Validation MRR")
 

@@ -63,8 +63,8 @@ func (v *View) diagram(ctx context.Context) (*diagram, error) {
 	transitions, shown := mainTransitions(transitionsOf(rules))
 	d := &diagram{Drawing: drawTransitions(transitions, rules, end)}
 	d.Drawing.Title = "State diagram"
-	d.Caption = fmt.Sprintf("The arrows show %.0f%% of the choices of the walks that %s, from %s of the nodes. Wider ones are used more.",
-		100*shown, outcome, count(usage.Starts))
+	d.Caption = fmt.Sprintf("The arrows show %.0f%% of the choices of the walks that %s, from %s. Wider ones are used more.",
+		100*shown, outcome, counted(usage.Starts, "start"))
 	for _, r := range rules[:min(len(rules), diagramRules)] {
 		d.Rules = append(d.Rules, v.describe(r, usage.Walks))
 	}

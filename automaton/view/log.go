@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -38,26 +39,23 @@ type Curves []Report
 
 // IsLog reports whether a text begins like a training log.
 func IsLog(head []byte) bool {
-	first, _ := readLog(bytes.NewReader(head), "")
-	return len(first) > 0
+	var first struct {
+		Loss    any `json:"loss"`
+		Actions any `json:"actions"`
+		Nodes   any `json:"nodes"`
+	}
+	err := json.UnmarshalDecode(jsontext.NewDecoder(withoutBOM(bytes.NewReader(head))), &first)
+	return err == nil && first.Nodes == nil && (first.Loss != nil || first.Actions != nil)
+}
+
+func withoutBOM(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // ReadLog reads a training log, which has a JSON object on each line. It passes over a last
 // line that was cut short, as by a kill. The name is for errors.
-func ReadLog(r io.Reader, name string) (Curves, error) {
-	curves, err := readLog(r, name)
-	if err != nil {
-		return nil, err
-	}
-	if len(curves) == 0 {
-		return nil, fmt.Errorf("%s has no complete line of a training log", name)
-	}
-	return curves, nil
-}
-
-// readLog also returns the reports before an error.
-func readLog(r io.Reader, name string) (curves Curves, err error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+func ReadLog(r io.Reader, name string) (curves Curves, err error) {
+	lines := bufio.NewScanner(withoutBOM(r))
 	lines.Buffer(nil, MaxLogLine)
 	var cutShort error
 	number := 1
@@ -66,7 +64,7 @@ func readLog(r io.Reader, name string) (curves Curves, err error) {
 			continue
 		}
 		if cutShort != nil {
-			return curves, cutShort
+			return nil, cutShort
 		}
 		var report Report
 		err := json.Unmarshal(lines.Bytes(), &report)
@@ -78,11 +76,14 @@ func readLog(r io.Reader, name string) (curves Curves, err error) {
 			continue
 		}
 		if cutShort = fmt.Errorf("%s:%d: this is not a line of a training log: %w", name, number, err); !errors.Is(err, io.ErrUnexpectedEOF) {
-			return curves, cutShort
+			return nil, cutShort
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return curves, fmt.Errorf("%s:%d: the line is past the limit of %d bytes for a training log", name, number, MaxLogLine)
+		return nil, fmt.Errorf("%s:%d: the line is past the limit of %d bytes for a training log", name, number, MaxLogLine)
+	}
+	if lines.Err() == nil && len(curves) == 0 {
+		return nil, fmt.Errorf("%s has no complete line of a training log", name)
 	}
 	return curves, lines.Err()
 }

@@ -103,7 +103,7 @@ func (v *View) notes(ctx context.Context, r *recording) (notes []string, err err
 	}
 	notes = v.leftOut(answers)
 	if len(r.Starts) < len(v.stage.markOf) {
-		notes = append(notes, fmt.Sprintf("Walks are recorded from %s nodes. Any other can be a start with --from.", count(len(r.Starts))))
+		notes = append(notes, fmt.Sprintf("Walks are recorded from %s. Any other can be a start with --from.", counted(len(r.Starts), "node")))
 	}
 	if v.relation == "" && len(v.graph.Relations()) > 0 {
 		notes = append(notes, "To mark right, missed and false edges, name one of the graph's relations with --relation.")

@@ -50,6 +50,13 @@ func count(n int) string {
 	return digits
 }
 
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return count(n) + " " + noun + "s"
+}
+
 // caption draws one line of text.
 func caption(text string, size float64, fill string) drawing {
 	return drawing{

@@ -105,9 +105,9 @@ func (v *View) bareName(n graph.NodeID) string {
 
 // subtitle says in a line what is shown.
 func (v *View) subtitle() string {
-	parts := []string{count(v.graph.NumNodes()) + " nodes", count(v.graph.NumEdges()) + " edges"}
+	parts := []string{counted(v.graph.NumNodes(), "node"), counted(v.graph.NumEdges(), "edge")}
 	if v.opts.Steps != 0 {
-		parts = append(parts, fmt.Sprintf("walks of at most %d moves", max(v.opts.Steps, 0)))
+		parts = append(parts, "walks of at most "+counted(max(v.opts.Steps, 0), "move"))
 	}
 	if v.relation != "" {
 		parts = append(parts, fmt.Sprintf("judged against %s at probability ≥ %.3g", legible(v.relation), v.threshold))
