@@ -105,6 +105,10 @@ func (c *copier[T]) copyRow(i, oldRow, newRow, lo, hi int) {
 // values. Their sources start at oldRow, and cycle from oldStart up to oldEnd.
 func (c *copier[T]) repeatRows(lo, hi, oldRow, oldStart, oldEnd int) {
 	from, to := c.from[c.depth-1:], c.to[c.depth-1:]
+	if c.oneValueRows && len(to) == 1 && to[0].isRagged() && hi-lo <= oldEnd-oldRow {
+		bulk.FillRuns(c.dst, c.src[oldRow:][:hi-lo], to[0].splits[lo:hi+1])
+		return
+	}
 	start := descend(to, lo)
 	for row := lo; row < hi; row++ {
 		end := descend(to, row+1)

@@ -84,22 +84,18 @@ func gatherAll[T any](dst, src []T, start int, loops []loop) {
 // gather runs the outermost loop until dst is full.
 func gather[T any](dst, src []T, start int, loops []loop) {
 	inner, step := loops[:len(loops)-1], loops[len(loops)-1].step
-	if len(inner) == 0 {
-		bulk.Gather(dst, src, start, step)
-		return
-	}
-	block := 1
-	for _, l := range inner {
-		block *= l.count
-	}
-	for ; len(dst) > 0; dst, start = dst[block:], start+step {
-		switch {
-		case len(inner) > 1:
+	switch len(inner) {
+	case 0:
+		bulk.Gather(dst, src, bulk.Grid{Start: start, Width: len(dst), Step: step})
+	case 1:
+		bulk.Gather(dst, src, bulk.Grid{Start: start, Width: inner[0].count, Step: inner[0].step, RowStep: step})
+	default:
+		block := 1
+		for _, l := range inner {
+			block *= l.count
+		}
+		for ; len(dst) > 0; dst, start = dst[block:], start+step {
 			gather(dst[:block], src, start, inner)
-		case inner[0].step == 1:
-			copy(dst[:block], src[start:start+block])
-		default:
-			bulk.Gather(dst[:block], src, start, inner[0].step)
 		}
 	}
 }

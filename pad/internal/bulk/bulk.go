@@ -1,8 +1,15 @@
 // Package bulk moves memory for the ragged and stride packages.
+//
+// Its loops are plain Go. For numbers of 4 and 8 bytes, the busiest have generated AVX2
+// twins, which the build tag purego leaves out.
 package bulk
+
+//go:generate go run -C ../../../internal/kernel/gen ./bulk -pkg bulk -out ../../../pad/internal/bulk/kernel_amd64.s -stubs ../../../pad/internal/bulk/kernel_amd64.go
 
 import (
 	"context"
+	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/gfsa-go/gfsa/internal/parallel"
@@ -14,10 +21,12 @@ const (
 	parallelBytes = 2 << 20
 	// partBytes is about how much output a core takes at a time.
 	partBytes = 512 << 10
+	// unclearedBytes is the least allocation that is worth not clearing.
+	unclearedBytes = 4 << 10
 )
 
-// Reserve returns room for n values, whose contents are unspecified. It reuses buf if
-// that is large enough and shares no memory with input.
+// Reserve returns room for n values, whose contents are unspecified: the caller must write
+// them all. It reuses buf if that is large enough and shares no memory with input.
 func Reserve[T any](buf []T, n int, input []T) ([]T, error) {
 	if buf != nil && n <= cap(buf) && !overlap(buf[:n], input) {
 		return buf[:n], nil
@@ -25,7 +34,29 @@ func Reserve[T any](buf []T, n int, input []T) ([]T, error) {
 	if err := tensor.Fits[T](n); err != nil {
 		return nil, err
 	}
+	if bytes := n * numberSize[T](); bytes >= unclearedBytes {
+		return unsafe.Slice((*T)(uncleared(bytes)), n), nil
+	}
 	return make([]T, n), nil
+}
+
+// uncleared allocates memory that must hold no pointers. Clearing costs as much as writing
+// a result, and a strings.Builder is the one thing in Go that reserves room without it.
+// Nothing else sees the string, so nothing relies on its staying the same.
+func uncleared(bytes int) unsafe.Pointer {
+	var b strings.Builder
+	b.Grow(bytes)
+	b.WriteByte(0) // an empty string need not point at the buffer
+	return unsafe.Pointer(unsafe.StringData(b.String()))
+}
+
+// numberSize returns the size of T if it is an integer or a float, and otherwise 0.
+// Numbers may be moved behind the garbage collector's back.
+func numberSize[T any]() int {
+	if kind := reflect.TypeFor[T]().Kind(); kind < reflect.Int || kind > reflect.Float64 {
+		return 0
+	}
+	return int(unsafe.Sizeof(*new(T)))
 }
 
 func overlap[T any](a, b []T) bool {
@@ -52,59 +83,4 @@ func Spread(parts, rows int, do func(part, lo, hi int)) {
 		do(part, edge(part), edge(part+1))
 		return nil
 	})
-}
-
-// Repeat fills dst with copies of pattern, whose length must divide dst's.
-func Repeat[T any](dst, pattern []T) {
-	if len(pattern) == 1 {
-		Fill(dst, pattern[0])
-		return
-	}
-	const cachedValues = 4096 // doubling stops here, so that the source stays in cache
-	done := copy(dst, pattern)
-	for source := done; done < len(dst); {
-		done += copy(dst[done:], dst[:source])
-		if done <= cachedValues {
-			source = done
-		}
-	}
-}
-
-// Fill sets every value of dst to v.
-func Fill[T any](dst []T, v T) {
-	const width = 16
-	if len(dst) < width {
-		for i := range dst {
-			dst[i] = v
-		}
-		return
-	}
-	// The compiler assigns arrays with vector moves, which it does not do for a loop.
-	block := [width]T{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
-	*(*[width]T)(dst), *(*[width]T)(dst[len(dst)-width:]) = block, block
-	// With both ends done, the rest can start where no move straddles two cache lines.
-	aligned := -uintptr(unsafe.Pointer(&dst[0])) / max(1, unsafe.Sizeof(v)) % width
-	for dst = dst[aligned:]; len(dst) > width; dst = dst[width:] {
-		*(*[width]T)(dst) = block
-	}
-}
-
-// Gather sets dst[i] = src[start+i*step].
-func Gather[T any](dst, src []T, start, step int) {
-	switch step {
-	case 1:
-		copy(dst, src[start:start+len(dst)])
-		return
-	case 2:
-		// Constant indices need no bounds checks.
-		for ; len(dst) > 8; dst, start = dst[8:], start+16 {
-			d, s := (*[8]T)(dst), (*[16]T)(src[start:start+16])
-			d[0], d[1], d[2], d[3] = s[0], s[2], s[4], s[6]
-			d[4], d[5], d[6], d[7] = s[8], s[10], s[12], s[14]
-		}
-	}
-	for i := range dst {
-		dst[i] = src[start]
-		start += step
-	}
 }
