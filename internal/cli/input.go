@@ -25,6 +25,8 @@ type graphFlags struct {
 	file format.Options
 	code source.Options
 
+	header, noHeader bool
+
 	// modelSchema, if set, gives the schema that source code must be read with, or nil.
 	modelSchema func() (*graph.Schema, error)
 }
@@ -33,6 +35,9 @@ func (f *graphFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.file.Format), "format", "", "read the input as `FORMAT`: json, jsonl, edgelist, csv, tsv, triples, graphml, dot, mtx or maze")
 	flags.BoolVar(&f.file.Undirected, "undirected", false, "let every edge be followed both ways")
+	flags.BoolVar(&f.header, "header", false, "a table's first row names its columns")
+	flags.BoolVar(&f.noHeader, "no-header", false, "a table's first row is an edge")
+	flags.StringVar(&f.file.Graph, "graph-column", "", "the `COLUMN` that splits a table into a data set, or none")
 	flags.StringVar(&f.file.Source, "source", "", "the `COLUMN` of an edge's source, by name or number")
 	flags.StringVar(&f.file.Target, "target", "", "the `COLUMN` of an edge's target")
 	flags.StringVar(&f.file.EdgeType, "edge-type", "", "the column or `ATTRIBUTE` of an edge's type, or none")
@@ -50,6 +55,14 @@ func (f *graphFlags) register(cmd *cobra.Command) {
 }
 
 func (f *graphFlags) validate() (err error) {
+	switch {
+	case f.header && f.noHeader:
+		return usagef("give --header or --no-header, not both")
+	case f.header:
+		f.file.Header = format.WithHeader
+	case f.noHeader:
+		f.file.Header = format.NoHeader
+	}
 	if f.file.Format, err = format.Parse(string(f.file.Format)); err != nil {
 		return usageError{err}
 	}
