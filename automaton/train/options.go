@@ -28,8 +28,8 @@ type Options struct {
 	States   int                    // 0 means 4, or 6 for plain graphs
 	Variants *automaton.VariantKind // nil means SameLabel if most pairs join nodes of one label
 
-	// Resume is a model to go on from. It settles the states and variants, and the result is
-	// no worse on the validation data.
+	// Resume is a model to go on from. It settles the states and variants, and counts as
+	// the best so far.
 	Resume *automaton.Model
 
 	// Progress is called after each validation, one call at a time. An error stops the training.

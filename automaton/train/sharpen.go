@@ -9,6 +9,7 @@ import (
 // sharpen drops the best model's rarest choices, as many as the validation data can spare.
 // What is left gives most wrong pairs no probability at all, however large the graph.
 func (s *search) sharpen(ctx context.Context) error {
+	const slack = 1.02 // a change in the mistakes that is well within chance
 	for _, least := range [...]float64{1e-4, 1e-6} {
 		sharp := *s.result.Model
 		sharp.Params = sharp.Params.Clone()
@@ -19,7 +20,7 @@ func (s *search) sharpen(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		spared := v.F1() >= s.best.F1() && v.MRR() >= s.best.MRR() && v.risk <= 1.1*s.best.risk+safeRisk
+		spared := 1-v.F1() <= slack*(1-s.best.F1()) && v.MRR() >= s.best.MRR() && v.risk <= slack*s.best.risk+safeRisk
 		if err := s.report(&sharp, v, Progress{Phase: Sharpen, Improved: spared}); err != nil || spared {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"flag"
 	"log"
 
-	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/train"
 	"github.com/gfsa-go/gfsa/graph/syntax/golang"
 	"github.com/gfsa-go/gfsa/graph/syntax/source"
@@ -22,7 +21,6 @@ func main() {
 	relation := flag.String("relation", "", "the relation to learn")
 	library := flag.String("library", "", "the folder of the standard library")
 	output := flag.String("o", "", "the model's file")
-	resume := flag.Bool("resume", false, "go on from the model in that file")
 	flag.StringVar(&code.Interpreter, "python", "python3", "a Python of version 3.12 or later")
 	flag.IntVar(&opts.Updates, "updates", 10_000, "how many updates to make")
 	flag.IntVar(&opts.States, "states", 0, "how many states the automaton has")
@@ -30,12 +28,6 @@ func main() {
 	flag.Parse()
 	if *relation == golang.Definition {
 		code.Schema = source.Go
-	}
-	if *resume {
-		var err error
-		if opts.Resume, err = automaton.LoadModel(*output); err != nil {
-			log.Fatal(err)
-		}
 	}
 	if err := build(context.Background(), *relation, *library, *output, code, opts); err != nil {
 		log.Fatal(err)
