@@ -18,7 +18,7 @@
 // Constructors keep the slices that they are given and accessors return them uncopied, so
 // do not change row splits afterwards. Tensors and shapes may be shared by goroutines.
 // Each operation whose name ends in Into writes over an earlier result, which saves
-// allocating and clearing memory in a loop. Large results are written by every core.
+// allocating memory in a loop. Large results are written by every core.
 //
 // # Errors
 //

@@ -219,6 +219,24 @@ func TestBroadcastShapesIsSymmetricAndDescribesTheData(t *testing.T) {
 	})
 }
 
+// Long rows reach the vector kernels, which must leave no stale value and spoil no other row.
+func TestBroadcastToLongRows(t *testing.T) {
+	var got floats
+	rapid.Check(t, func(t *rapid.T) {
+		blocks, rows := rapid.IntRange(1, 3).Draw(t, "blocks"), rapid.IntRange(1, 5).Draw(t, "rows")
+		lengths := rapid.SliceOfN(rapid.IntRange(0, 90), blocks*rows, blocks*rows).Draw(t, "lengths")
+		target := must(ragged.NewShape(ragged.Uniform(blocks), ragged.Uniform(rows), ragged.Ragged(lengths...)))
+		outer := rapid.SampledFrom([]int{blocks, 1}).Draw(t, "source blocks")
+		inner := rapid.SampledFrom([]int{rows, 1}).Draw(t, "source rows")
+		source := ramp(rapid.IntRange(1, 1000).Draw(t, "first"), outer, inner, 1)
+		require.NoError(t, must(ragged.FromDense(source)).BroadcastInto(&got, target))
+		for i, n := range lengths {
+			block, row := i/rows, i%rows
+			require.True(t, slices.Equal(slices.Repeat(source.At(block%outer, row%inner), n), got.At(block, row)), "row %d", i)
+		}
+	})
+}
+
 func TestResultsLargeEnoughForEveryCore(t *testing.T) {
 	const rows = 1201
 	lengths, total := make([]int, rows), 0

@@ -3,6 +3,7 @@
 package bulk
 
 import (
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -26,18 +27,16 @@ func address[T any](v *T) *byte { return (*byte)(unsafe.Pointer(v)) }
 
 // fillRunsFast does the first runs of [FillRuns] and returns how many. It may spoil the rest.
 func fillRunsFast[T any](dst, values []T, splits []int) int {
-	size, runs := laneSize[T](), len(values)
+	size := laneSize[T]()
 	if size == 0 {
 		return 0
 	}
-	limit := splits[runs] - (vectorBytes+overrunBytes)/size
-	for runs > 0 && splits[runs] > limit {
-		runs--
-	}
-	if runs == 0 {
+	// The kernels check no bounds, so they get only runs that lie well before the end.
+	limit := min(splits[len(values)], len(dst)) - (vectorBytes+overrunBytes)/size
+	runs := slices.IndexFunc(splits, func(split int) bool { return split < 0 || split > limit }) - 1
+	if runs <= 0 {
 		return 0
 	}
-	_ = dst[splits[0]:splits[len(values)]] // the kernels check no bounds
 	if size == 4 {
 		fillRuns4(address(&dst[0]), address(&values[0]), &splits[0], runs)
 	} else {
