@@ -1,12 +1,13 @@
 // Package atomicfile writes files that appear whole or not at all.
 //
 // The bytes go to a hidden file beside the target, which is renamed over it at the end,
-// so an earlier file survives an error, a full disk or a kill. Nothing is synced: a power
-// cut is not covered. Devices, pipes and /dev/stdout cannot be replaced and are written
-// directly.
+// so an earlier file survives an error, a full disk or a kill. On Linux the hidden file has
+// no name until then, so a kill leaves nothing behind. Nothing is synced: a power cut is not
+// covered. Devices, pipes and /dev/stdout cannot be replaced and are written directly.
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,7 +38,7 @@ type File struct {
 	*os.File
 	path   string // as the caller gave it
 	target string // what Commit replaces; empty if the file is written directly
-	ended  bool
+	hidden string // the name that it has meanwhile, if any
 }
 
 // Create starts a file that will replace the one at path, or the one that path links to.
@@ -59,7 +60,7 @@ func Create(path string) (*File, error) {
 		f.File, err = os.OpenFile(path, os.O_WRONLY, 0)
 	default:
 		f.target = target
-		f.File, err = createBeside(target, old)
+		err = f.createBeside(old)
 	}
 	if err != nil {
 		return nil, cannotWrite(path, err)
@@ -69,27 +70,27 @@ func Create(path string) (*File, error) {
 
 // Commit puts the file in place. If it fails, the earlier file is as it was.
 func (f *File) Commit() error {
-	err := f.Close()
-	if err == nil && f.target != "" {
-		err = os.Rename(f.Name(), f.target)
+	var err error
+	if f.target != "" && f.hidden == "" { // a link cannot replace a file, as a rename can
+		err = f.hide(func(name string) error { return giveName(f.File, name) })
+	}
+	if err = cmp.Or(err, f.Close()); err == nil && f.target != "" {
+		err = os.Rename(f.hidden, f.target)
 	}
 	if err != nil {
 		f.Abort()
 		return cannotWrite(f.path, err)
 	}
-	f.ended = true
+	f.hidden = ""
 	return nil
 }
 
 // Abort discards the file. It does nothing after Commit, so it can be deferred.
 func (f *File) Abort() {
-	if f.ended {
-		return
-	}
-	f.ended = true
 	f.Close()
-	if f.target != "" {
-		os.Remove(f.Name())
+	if f.hidden != "" {
+		os.Remove(f.hidden)
+		f.hidden = ""
 	}
 }
 
@@ -137,25 +138,38 @@ func isDescriptor(path string) bool {
 	return dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") && filepath.Base(dir) == "fd"
 }
 
-// createBeside creates a hidden file in the directory of target, whose present state is old.
-func createBeside(target string, old fs.FileInfo) (*os.File, error) {
+// createBeside creates the hidden file in the directory of the target, whose present state is old.
+func (f *File) createBeside(old fs.FileInfo) (err error) {
 	mode := fs.FileMode(0o666) // less the umask, which os.CreateTemp would ignore
 	if old != nil {
 		if mode = old.Mode().Perm(); mode&0o222 == 0 {
-			return nil, fs.ErrPermission
+			return fs.ErrPermission
 		}
 	}
+	if f.File = createUnnamed(f.target, mode); f.File == nil {
+		err = f.hide(func(name string) (err error) {
+			f.File, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+			return err
+		})
+	}
+	if err == nil && old != nil {
+		// This restores the bits that the umask took. File systems without modes refuse it.
+		_ = f.Chmod(mode)
+	}
+	return err
+}
+
+// hide offers hidden names to take, until it finds one that is free.
+func (f *File) hide(take func(name string) error) error {
 	for attempt := 0; ; attempt++ {
-		name := filepath.Join(filepath.Dir(target), fmt.Sprintf(".gfsa-%d-%d.tmp", os.Getpid(), attempt))
-		file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
-		if errors.Is(err, fs.ErrExist) {
-			continue
+		name := filepath.Join(filepath.Dir(f.target), fmt.Sprintf(".gfsa-%d-%d.tmp", os.Getpid(), attempt))
+		err := take(name)
+		if err == nil {
+			f.hidden = name
 		}
-		if err == nil && old != nil {
-			// This restores the bits that the umask took. File systems without modes refuse it.
-			_ = file.Chmod(mode)
+		if !errors.Is(err, fs.ErrExist) {
+			return err
 		}
-		return file, err
 	}
 }
 

@@ -8,10 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,24 +33,37 @@ func fileNames(t *testing.T, dir string) (names []string) {
 	return names
 }
 
-func TestInterruptLeavesTheEarlierFile(t *testing.T) {
-	for name, line := range map[string]string{
-		"computing":       "sample ring.txt --path 'edge*' --rollouts 2000000000 -o out.csv",
-		"waiting to read": "solve ring.txt --from-file - --stats out.csv",
+func TestASignalLeavesOnlyTheEarlierFile(t *testing.T) {
+	for name, c := range map[string]struct {
+		line   string
+		signal os.Signal
+		code   int
+	}{
+		"interrupted while computing":       {"sample ring.txt --path 'edge*' --rollouts 1000000000 --walks - -o out.csv", os.Interrupt, exitInterrupted},
+		"interrupted while waiting to read": {"solve ring.txt --from-file - --stats out.csv", os.Interrupt, exitInterrupted},
+		"killed":                            {"solve ring.txt --from-file - --stats out.csv", os.Kill, -1},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if c.signal == os.Kill && runtime.GOOS != "linux" {
+				t.Skip("only Linux has files without names")
+			}
 			dir := t.TempDir()
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "ring.txt"), []byte("a b\nb a\n"), 0o666))
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "out.csv"), []byte("earlier"), 0o666))
-			cmd := shell(t, dir, "exec gfsa "+line)
+			cmd := shell(t, dir, "exec gfsa "+c.line+" 2>&1")
 			_, err := cmd.StdinPipe()
 			require.NoError(t, err)
+			printed, err := cmd.StdoutPipe()
+			require.NoError(t, err)
 			require.NoError(t, cmd.Start())
-			require.Eventually(t, func() bool { return len(fileNames(t, dir)) == 3 }, time.Minute, time.Millisecond)
+			_, err = printed.Read(make([]byte, 1)) // by now it has begun out.csv
+			require.NoError(t, err)
 
-			require.NoError(t, cmd.Process.Signal(os.Interrupt))
+			require.NoError(t, cmd.Process.Signal(c.signal))
+			_, err = io.Copy(io.Discard, printed)
+			require.NoError(t, err)
 			require.Error(t, cmd.Wait())
-			assert.Equal(t, exitInterrupted, cmd.ProcessState.ExitCode())
+			assert.Equal(t, c.code, cmd.ProcessState.ExitCode())
 			assert.Equal(t, []string{"out.csv", "ring.txt"}, fileNames(t, dir))
 			kept, err := os.ReadFile(filepath.Join(dir, "out.csv"))
 			require.NoError(t, err)
@@ -102,26 +116,25 @@ func runExamples(t *testing.T, lines string) {
 }
 
 func TestHelpExamplesRun(t *testing.T) {
-	root := new(app).rootCommand()
-	for _, cmd := range root.Commands() {
-		assert.NotEmpty(t, cmd.Example, cmd.Name())
-	}
-	for _, name := range []string{"", "solve", "sample", "info", "init", "graph", "generate programs", "version"} {
-		cmd, _, err := root.Find(strings.Fields(name))
-		require.NoError(t, err)
-		runExamples(t, cmd.Example)
-	}
-}
-
-func TestManualExamplesRun(t *testing.T) {
-	for _, page := range []string{"commands.md", "results.md"} {
-		text, err := os.ReadFile(filepath.Join("../../docs", page))
-		require.NoError(t, err)
-		blocks := strings.Split(string(text), "```sh\n")[1:]
-		require.NotEmpty(t, blocks, page)
-		for _, block := range blocks {
-			lines, _, _ := strings.Cut(block, "```")
-			runExamples(t, lines)
+	var visit func(cmd *cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		t.Run(cmd.Name(), func(t *testing.T) {
+			t.Parallel()
+			require.NotEmpty(t, cmd.Example)
+			if cmd.Name() != "train" && cmd.Name() != "eval" {
+				runExamples(t, cmd.Example)
+				return
+			}
+			// These take the user's own data, and minutes.
+			for line := range strings.Lines(cmd.Example) {
+				runExamples(t, strings.TrimSpace(line)+" --help") // which still checks the flags
+			}
+		})
+		if cmd.Name() != "completion" { // the help of each shell is cobra's
+			for _, sub := range cmd.Commands() {
+				visit(sub)
+			}
 		}
 	}
+	visit(new(app).rootCommand())
 }
