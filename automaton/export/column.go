@@ -1,8 +1,12 @@
 package export
 
 import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/gfsa-go/gfsa/internal/npy"
 	"github.com/gfsa-go/gfsa/internal/spool"
@@ -80,4 +84,37 @@ func (c *column[T]) writeArray(w io.Writer) error {
 		return err
 	}
 	return c.each(func(values []T) error { return npy.WriteValues(w, values) })
+}
+
+// A textColumn is a column of strings, each held as its length and then its bytes.
+type textColumn struct {
+	column[byte]
+	count, width int // of the strings, and of the widest in characters
+}
+
+func (c *textColumn) add(s string) {
+	c.count, c.width = c.count+1, max(c.width, utf8.RuneCountInString(s))
+	if c.recent = append(binary.AppendUvarint(c.recent, uint64(len(s))), s...); len(c.recent) >= columnBatch {
+		c.flush() // a later call reports the error
+	}
+}
+
+func (c *textColumn) writeArray(w io.Writer) error {
+	err := c.flush()
+	held := bufio.NewReaderSize(c.held.Reader(), columnBatch)
+	values := func(yield func(string) bool) {
+		var text []byte
+		for i := 0; i < c.count && err == nil; i++ {
+			var size uint64
+			if size, err = binary.ReadUvarint(held); err == nil {
+				text = slices.Grow(text[:0], int(size))[:size]
+				_, err = io.ReadFull(held, text)
+			}
+			if err == nil && !yield(string(text)) {
+				return
+			}
+		}
+	}
+	writeErr := npy.WriteStrings(w, values, c.width, c.count)
+	return cmp.Or(err, writeErr)
 }

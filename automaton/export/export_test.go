@@ -227,9 +227,25 @@ func TestLargeSparseSpillsAndTidiesUp(t *testing.T) {
 		want = append(want, row.Probs...)
 	}
 	assert.True(t, slices.Equal(want, member[float64](t, file, "edge_weight")))
+	for entry, source := range member[int](t, file, "edge_index")[:len(want)] {
+		if source != entry/len(a.rows) {
+			t.Fatalf("entry %d has the source %d", entry, source)
+		}
+	}
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	assert.Empty(t, left)
+}
+
+func TestManyNodeIDsComeBackFromTheirFile(t *testing.T) {
+	ids := make([]string, 100_000)
+	for i := range ids {
+		ids[i] = "é-node-" + strconv.Itoa(i)
+	}
+	file := write(t, export.Options{Format: export.NPZ}, answer{Part: export.Part{Graph: nodes(t, ids...), Starts: []graph.NodeID{}}})
+	var want bytes.Buffer
+	require.NoError(t, npy.WriteStrings(&want, slices.Values(ids), len("e-node-99999"), len(ids)))
+	assert.True(t, bytes.Contains(file.Bytes(), want.Bytes()))
 }
 
 func TestSciPyOpensTheArchive(t *testing.T) {

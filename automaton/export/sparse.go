@@ -2,10 +2,10 @@ package export
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
@@ -26,8 +26,8 @@ type sparseEncoder struct {
 	finished, failed, unfinished column[float64]
 	graphs, nodeEnds, startEnds  column[int64] // for each graph
 
-	names     []string
-	firstNode int32 // of the current graph
+	names     textColumn // for each node
+	firstNode int32      // of the current graph
 }
 
 func newSparseEncoder(out *bufio.Writer, opts Options) *sparseEncoder {
@@ -43,19 +43,19 @@ func newSparseEncoder(out *bufio.Writer, opts Options) *sparseEncoder {
 
 func (e *sparseEncoder) columns() []heldColumn {
 	return []heldColumn{&e.targets, &e.probs, &e.stdErrs, &e.starts, &e.rowEnds,
-		&e.finished, &e.failed, &e.unfinished, &e.graphs, &e.nodeEnds, &e.startEnds}
+		&e.finished, &e.failed, &e.unfinished, &e.graphs, &e.nodeEnds, &e.startEnds, &e.names}
 }
 
 func (e *sparseEncoder) begin(part *Part) error {
-	if len(e.names)+part.Nodes > math.MaxInt32 {
+	if e.names.count+part.Nodes > math.MaxInt32 {
 		return fmt.Errorf("an .npz file holds at most %d nodes: write the data set in shards", math.MaxInt32)
 	}
-	e.firstNode = int32(len(e.names))
+	e.firstNode = int32(e.names.count)
 	for node := range graph.NodeID(part.Nodes) {
-		e.names = append(e.names, part.name(node))
+		e.names.add(part.name(node))
 	}
 	e.graphs.add(int64(part.Index))
-	e.nodeEnds.add(int64(len(e.names)))
+	e.nodeEnds.add(int64(e.names.count))
 	e.startEnds.add(int64(e.starts.length + len(part.Starts)))
 	return nil
 }
@@ -83,14 +83,14 @@ func (e *sparseEncoder) write(rows []automaton.Row) error {
 
 func (e *sparseEncoder) end() error {
 	a := archive{ArchiveWriter: npy.NewArchiveWriter(e.out)}
-	a.put("format", func(w io.Writer) error { return npy.WriteStrings(w, nil, []string{"csr"}) })
+	a.put("format", func(w io.Writer) error { return npy.WriteStrings(w, slices.Values([]string{"csr"}), len("csr")) })
 	a.put("shape", func(w io.Writer) error {
-		return npy.Write(w, tensor.Of([]int64{int64(e.starts.length), int64(len(e.names))}, 2))
+		return npy.Write(w, tensor.Of([]int64{int64(e.starts.length), int64(e.names.count)}, 2))
 	})
 	a.put("data", e.probs.writeArray)
 	a.put("indices", e.targets.writeArray)
 	a.put("indptr", e.rowEnds.writeArray)
-	a.put("node_ids", func(w io.Writer) error { return npy.WriteStrings(w, []int{len(e.names)}, e.names) })
+	a.put("node_ids", e.names.writeArray)
 	a.put("starts", e.starts.writeArray)
 	a.put("finished", e.finished.writeArray)
 	a.put("failed", e.failed.writeArray)
@@ -116,22 +116,8 @@ func (e *sparseEncoder) writeEdgeIndex(w io.Writer) error {
 	if err := npy.WriteHeader[int64](w, 2, e.probs.length); err != nil {
 		return err
 	}
-	var starts, rowEnds []int64
-	err := errors.Join(
-		e.starts.each(func(some []int64) error { starts = append(starts, some...); return nil }),
-		e.rowEnds.each(func(some []int64) error { rowEnds = append(rowEnds, some...); return nil }))
 	wide := make([]int64, min(columnBatch, e.probs.length))
-	for row, first := 0, 0; first < e.probs.length && err == nil; first += len(wide) {
-		sources := wide[:min(len(wide), e.probs.length-first)]
-		for i := range sources {
-			for rowEnds[row+1] <= int64(first+i) {
-				row++
-			}
-			sources[i] = starts[row]
-		}
-		err = npy.WriteValues(w, sources)
-	}
-	if err != nil {
+	if err := e.writeSources(w, wide); err != nil {
 		return err
 	}
 	return e.targets.each(func(targets []int32) error {
@@ -140,6 +126,31 @@ func (e *sparseEncoder) writeEdgeIndex(w io.Writer) error {
 		}
 		return npy.WriteValues(w, wide[:len(targets)])
 	})
+}
+
+// writeSources writes the start of each entry's row, by way of a buffer.
+func (e *sparseEncoder) writeSources(w io.Writer, buffer []int64) error {
+	if err := e.rowEnds.flush(); err != nil {
+		return err
+	}
+	const endBytes = 8
+	held := e.rowEnds.held.Section(endBytes, endBytes*int64(e.starts.length)) // after the leading 0
+	ends, sources, entry := make([]int64, min(columnBatch, e.starts.length)), buffer[:0], int64(0)
+	err := e.starts.each(func(starts []int64) error {
+		err := npy.ReadValues(held, ends[:len(starts)])
+		for row, start := range starts {
+			for ; entry < ends[row] && err == nil; entry++ {
+				if sources = append(sources, start); len(sources) == len(buffer) {
+					sources, err = sources[:0], npy.WriteValues(w, sources)
+				}
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return npy.WriteValues(w, sources)
 }
 
 func (e *sparseEncoder) release() {

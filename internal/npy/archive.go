@@ -12,8 +12,12 @@ import (
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
-// MaxInflatedBytes is the most that one compressed array may expand to.
-const MaxInflatedBytes = 1 << 31
+// The arrays that are read from an archive may take freeBytes of memory in all, and
+// maxExpansion more for each byte of the file. Only compressed ones can pass that.
+const (
+	freeBytes    = 64 << 20
+	maxExpansion = 32
+)
 
 const memberSuffix = ".npy"
 
@@ -21,7 +25,7 @@ const memberSuffix = ".npy"
 // without ".npy".
 type Archive struct {
 	members map[string]*zip.File
-	size    int64
+	room    int64 // the bytes that further arrays may take
 }
 
 // OpenArchive reads the directory of an .npz file of the given size.
@@ -30,7 +34,7 @@ func OpenArchive(r io.ReaderAt, size int64) (*Archive, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a whole .npz archive, as numpy.savez writes: %w", err)
 	}
-	a := &Archive{members: map[string]*zip.File{}, size: size}
+	a := &Archive{members: map[string]*zip.File{}, room: freeBytes + maxExpansion*size}
 	for _, file := range directory.File {
 		name, isArray := strings.CutSuffix(file.Name, memberSuffix)
 		if !isArray {
@@ -55,25 +59,29 @@ func Get[T Element](a *Archive, name string) (tensor.Dense[T], error) {
 	if !a.Has(name) {
 		return tensor.Dense[T]{}, fmt.Errorf("the archive has no array %q: it holds %q", name, a.Names())
 	}
-	t, err := readMember[T](a.members[name], a.size)
+	t, err := readMember[T](a, a.members[name])
 	if err != nil {
 		return tensor.Dense[T]{}, fmt.Errorf("array %q: %w", name, err)
 	}
 	return t, nil
 }
 
-func readMember[T Element](file *zip.File, archiveSize int64) (tensor.Dense[T], error) {
-	if file.Method != zip.Store && file.UncompressedSize64 > MaxInflatedBytes {
-		return tensor.Dense[T]{}, fmt.Errorf("it expands to %d bytes, and the limit is %d: save it with numpy.savez, uncompressed",
-			file.UncompressedSize64, int64(MaxInflatedBytes))
-	}
+func readMember[T Element](a *Archive, file *zip.File) (t tensor.Dense[T], err error) {
 	r, err := file.Open() // fails as soon as it has given more than UncompressedSize64
 	if err != nil {
-		return tensor.Dense[T]{}, err
+		return t, err
 	}
 	defer r.Close()
-	t, err := read[T](r, int64(min(file.UncompressedSize64, uint64(archiveSize))))
-	if err == nil {
+	h, err := readHeader(r)
+	if err != nil {
+		return t, err
+	}
+	held := int64(min(file.UncompressedSize64, tensor.MaxElements*uint64(h.dtype.size)))
+	if a.room -= held / int64(h.dtype.size) * int64(max(h.dtype.size, dtypeOf[T]().size)); a.room < 0 {
+		return t, fmt.Errorf("it expands past the limit of %d MiB plus %d times the file's size: if that is right, save it with numpy.savez, uncompressed",
+			freeBytes>>20, maxExpansion)
+	}
+	if t, err = readBody[T](r, h, held); err == nil {
 		_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
 	}
 	return t, err
@@ -81,11 +89,13 @@ func readMember[T Element](file *zip.File, archiveSize int64) (tensor.Dense[T], 
 
 // An ArchiveWriter writes an .npz file of any size. The same arrays give the same bytes.
 type ArchiveWriter struct {
-	// Deflate compresses the arrays created from now on, as numpy.savez_compressed does.
+	// Deflate makes [Put] compress arrays, as numpy.savez_compressed does. It stops before
+	// there are more than a reader would accept.
 	Deflate bool
 
-	zip   *zip.Writer
-	names map[string]bool
+	zip      *zip.Writer
+	names    map[string]bool
+	deflated int // bytes, before compression
 }
 
 // NewArchiveWriter starts an archive, which is complete once it is closed.
@@ -95,23 +105,25 @@ func NewArchiveWriter(w io.Writer) *ArchiveWriter {
 
 // Create starts the array with the given name, to which it adds ".npy". Write the array
 // to the result before the next call of Create, [Put] or Close.
-func (a *ArchiveWriter) Create(name string) (io.Writer, error) {
+func (a *ArchiveWriter) Create(name string) (io.Writer, error) { return a.create(name, zip.Store) }
+
+func (a *ArchiveWriter) create(name string, method uint16) (io.Writer, error) {
 	if a.names[name] {
 		return nil, fmt.Errorf("the archive already has an array %q", name)
 	}
 	a.names[name] = true
 	const firstDOSDate = 1<<5 | 1 // 1 January 1980, as in NumPy's archives
 	//lint:ignore SA1019 Modified would add a second timestamp, which readers shift by time zone.
-	member := &zip.FileHeader{Name: name + memberSuffix, Method: zip.Store, ModifiedDate: firstDOSDate}
-	if a.Deflate {
-		member.Method = zip.Deflate
-	}
-	return a.zip.CreateHeader(member)
+	return a.zip.CreateHeader(&zip.FileHeader{Name: name + memberSuffix, Method: method, ModifiedDate: firstDOSDate})
 }
 
 // Put adds t to the archive under the given name.
 func Put[T Element](a *ArchiveWriter, name string, t tensor.Dense[T]) error {
-	w, err := a.Create(name)
+	method := zip.Store
+	if size := len(view[byte](t.Data)); a.Deflate && a.deflated+size <= freeBytes {
+		method, a.deflated = zip.Deflate, a.deflated+size
+	}
+	w, err := a.create(name, method)
 	if err != nil {
 		return err
 	}

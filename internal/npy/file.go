@@ -22,6 +22,9 @@ func Load[T any](path string, read func(r io.ReaderAt, size int64) (*T, error)) 
 	if err != nil {
 		return nil, err
 	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: an .npz archive must be a plain file, not a folder, pipe or device", path)
+	}
 	value, err := read(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

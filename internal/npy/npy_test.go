@@ -118,12 +118,29 @@ func TestArchiveRoundTripsAndNoticesDamage(t *testing.T) {
 
 func TestArchiveLimitsDecompression(t *testing.T) {
 	var file bytes.Buffer
-	w := zip.NewWriter(&file)
-	_, err := w.CreateRaw(&zip.FileHeader{Name: "a.npy", Method: zip.Deflate, UncompressedSize64: MaxInflatedBytes + 1})
-	require.NoError(t, err)
+	w := NewArchiveWriter(&file)
+	w.Deflate = true
+	const count = freeBytes / 8 * 2 / 3 // as float64, one array fits and two do not
+	for _, name := range []string{"a", "b"} {
+		require.NoError(t, Put(w, name, tensor.Of(make([]uint8, count), count)))
+	}
 	require.NoError(t, w.Close())
-	_, err = Get[uint8](open(t, file.Bytes()), "a")
-	require.ErrorContains(t, err, `array "a": it expands to`)
+	a := open(t, file.Bytes())
+	_, err := Get[float64](a, "a")
+	require.NoError(t, err)
+	_, err = Get[float64](a, "b")
+	require.ErrorContains(t, err, `array "b": it expands past the limit`)
+}
+
+func TestWhatIsWrittenCanBeReadHoweverWellItCompresses(t *testing.T) {
+	var file bytes.Buffer
+	w := NewArchiveWriter(&file)
+	w.Deflate = true
+	const count = freeBytes + freeBytes/8
+	require.NoError(t, Put(w, "zeros", tensor.Of(make([]uint8, count), count)))
+	require.NoError(t, w.Close())
+	_, err := Get[uint8](open(t, file.Bytes()), "zeros")
+	require.NoError(t, err)
 }
 
 func FuzzRead(f *testing.F) {

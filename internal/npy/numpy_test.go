@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,10 +74,10 @@ func TestNumPyReadsWhatIsWritten(t *testing.T) {
 	require.NoError(t, Put(w, "flag", tensor.Scalar(true)))
 	member, err := w.Create("names")
 	require.NoError(t, err)
-	require.NoError(t, WriteStrings(member, []int{3}, []string{"é𝄞", "", "abc"}))
+	require.NoError(t, WriteStrings(member, slices.Values([]string{"é𝄞", "", "abc"}), 3, 3))
 	member, err = w.Create("format")
 	require.NoError(t, err)
-	require.NoError(t, WriteStrings(member, nil, []string{"csr"}))
+	require.NoError(t, WriteStrings(member, slices.Values([]string{"csr"}), 3))
 	require.NoError(t, w.Close())
 
 	out := python(t, `

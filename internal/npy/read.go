@@ -16,7 +16,11 @@ const chunkValues = 1 << 15
 //
 // Memory grows with the bytes that r really holds, whatever its header claims.
 func Read[T Element](r io.Reader) (tensor.Dense[T], error) {
-	return read[T](r, bytesLeft(r))
+	h, err := readHeader(r)
+	if err != nil {
+		return tensor.Dense[T]{}, err
+	}
+	return readBody[T](r, h, bytesLeft(r))
 }
 
 // bytesLeft returns how much r is known to hold, which is 0 for a pipe.
@@ -39,12 +43,8 @@ func bytesLeft(r io.Reader) int64 {
 	return max(0, end-here)
 }
 
-// read is Read for a reader that is known to hold at least so many bytes.
-func read[T Element](r io.Reader, known int64) (tensor.Dense[T], error) {
-	h, err := readHeader(r)
-	if err != nil {
-		return tensor.Dense[T]{}, err
-	}
+// readBody reads what follows a header. It takes memory for the known bytes at once.
+func readBody[T Element](r io.Reader, h header, known int64) (tensor.Dense[T], error) {
 	count, err := tensor.Size(h.shape...)
 	if err != nil {
 		return tensor.Dense[T]{}, fmt.Errorf("the header claims more than can be read: %w", err)

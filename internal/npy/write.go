@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"unicode/utf8"
+	"iter"
 
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
@@ -39,31 +39,35 @@ func ReadValues[T Element](r io.Reader, values []T) error {
 	return err
 }
 
-// WriteStrings writes an array of fixed-width Unicode strings. An empty shape with one
-// value gives a scalar, such as the "format" entry that scipy.sparse.load_npz reads.
-func WriteStrings(w io.Writer, shape []int, values []string) error {
-	if err := tensor.Of(values, shape...).Validate(); err != nil {
+// WriteStrings writes an array of strings, none of which has more than width characters. An
+// empty shape with one value gives a scalar, such as the "format" that scipy.sparse.load_npz reads.
+func WriteStrings(w io.Writer, values iter.Seq[string], width int, shape ...int) error {
+	left, err := tensor.Size(shape...)
+	if err != nil {
 		return err
 	}
-	width := 1
-	for _, s := range values {
-		width = max(width, utf8.RuneCountInString(s))
-	}
+	width = max(width, 1) // NumPy has no narrower type
 	out := bufio.NewWriterSize(w, 1<<16)
 	if err := writeHeader(out, fmt.Sprintf("<U%d", width), shape); err != nil {
 		return err
 	}
 	cell := make([]byte, 4*width)
-	for _, s := range values {
+	for s := range values {
 		clear(cell)
-		rest := cell
+		text := cell[:0]
 		for _, r := range s {
-			binary.LittleEndian.PutUint32(rest, uint32(r))
-			rest = rest[4:]
+			text = binary.LittleEndian.AppendUint32(text, uint32(r))
+		}
+		if len(text) > len(cell) {
+			return fmt.Errorf("%q has more than %d characters", s, width)
 		}
 		if _, err := out.Write(cell); err != nil {
 			return err
 		}
+		left--
+	}
+	if left != 0 {
+		return fmt.Errorf("the number of strings does not fit the shape %v", shape)
 	}
 	return out.Flush()
 }
