@@ -14,6 +14,10 @@ import (
 // damping factor of PageRank.
 const DefaultContinue = 0.85
 
+// maxUsedParams limits the routing params of the routes that an expression can take. Only
+// those cost memory, and solving takes several times as much again.
+const maxUsedParams = 1 << 24
+
 // Compile returns the automaton that follows the expression on graphs of one schema. Where
 // a walker may either stop or go on, it goes on with the chance goOn; see [DefaultContinue].
 // A name that the schema lacks is an [*Error]. For a data set, see [Compiler].
@@ -45,12 +49,15 @@ func (e *Expr) compile(schema *graph.Schema, goOn float64) (*automaton.Model, er
 	}
 	r := newRouter(e.machine, goOn)
 	if model.Params, err = builder.NewRoutingParams(variants, len(r.resting)); err != nil {
-		return nil, fmt.Errorf("the path expression is too large for this graph: %w; lower its counts, or use * or +", err)
+		return nil, tooLarge(err)
 	}
-	inRoute := 0
+	inRoute, usedRoutes, states := 0, 0, len(r.resting)
 	for i, t := range schema.Types() {
 		if i == 0 || !plain {
 			r.findMoves(forwardMoves(schema, int32(i), plain))
+		}
+		if usedRoutes += (len(t.In) + 1) * r.usedOuts; variants*usedRoutes*states*states > maxUsedParams {
+			return nil, tooLarge(fmt.Errorf("%d states on the %d routes that it takes are past the limit of %d params", states, usedRoutes, maxUsedParams))
 		}
 		for variant := range variants {
 			passages := r.passagesAt(norm.NFC.String(t.Name), variant == 1)
@@ -65,6 +72,10 @@ func (e *Expr) compile(schema *graph.Schema, goOn float64) (*automaton.Model, er
 	return model, nil
 }
 
+func tooLarge(cause error) error {
+	return fmt.Errorf("the path expression is too large for this graph: %w; lower its counts, or use * or +", cause)
+}
+
 // A router turns a machine into routing params, one node type and variant at a time.
 type router struct {
 	*machine
@@ -72,9 +83,10 @@ type router struct {
 	resting []int       // the point of each state: the start, and wherever a move leads
 	state   map[int]int // the reverse
 
-	outs   [][]int32 // for each step, the out-edge types that it chooses among
-	holds  []bool    // for each step, whether it is a test that succeeds
-	folded map[string][]passage
+	outs     [][]int32 // for each step, the out-edge types that it chooses among
+	usedOuts int       // how many out-edge types any step chooses
+	holds    []bool    // for each step, whether it is a test that succeeds
+	folded   map[string][]passage
 }
 
 func newRouter(m *machine, goOn float64) *router {
@@ -92,7 +104,7 @@ func newRouter(m *machine, goOn float64) *router {
 	return r
 }
 
-// findMoves sets outs for a node type that has the given moves.
+// findMoves sets outs and usedOuts for a node type that has the given moves.
 func (r *router) findMoves(moves []move) {
 	for i, s := range r.steps {
 		r.outs[i] = r.outs[i][:0]
@@ -106,6 +118,9 @@ func (r *router) findMoves(moves []move) {
 			}
 		}
 	}
+	used := slices.Concat(r.outs...)
+	slices.Sort(used)
+	r.usedOuts = len(slices.Compact(used))
 }
 
 // passagesAt sets holds for a kind of node, and returns the passage from each state there.

@@ -257,6 +257,15 @@ func manyTypes(t require.TestingT, n int) *graph.Graph {
 	return triples(t, items...)
 }
 
+func TestOnlyTheRoutesThatAreTakenCountTowardTheLimit(t *testing.T) {
+	g := manyTypes(t, 100)
+	require.Equal(t, 301, compile(t, g, "r0{1,300}", path.DefaultContinue).Params.States())
+	expr, err := path.Parse(".{1,300}")
+	require.NoError(t, err)
+	_, err = expr.Compile(g.Schema(), path.DefaultContinue)
+	require.ErrorContains(t, err, "301 states on the 200 routes that it takes")
+}
+
 func BenchmarkCompile(b *testing.B) {
 	g := manyTypes(b, 237)
 	for _, text := range []string{strings.Repeat("^", path.MaxLength-2) + "r0", "r0*", "r1/r2*", "r0{80}", ".{1,40}", "(r0?){300}", "([node]?/r0?){100}"} {

@@ -56,9 +56,14 @@ func (n *Node) Preorder() iter.Seq[*Node] {
 // CheckDepth returns an [*Error] if a tree from the named file has more than [MaxDepth] levels.
 func CheckDepth(file string, tree *Node) error {
 	if n := tooDeep(tree, MaxDepth); n != nil {
-		return &Error{File: file, Line: n.Line, Message: fmt.Sprintf("the code is nested too deeply, over %d levels", MaxDepth)}
+		return NewDepthError(file, n.Line)
 	}
 	return nil
+}
+
+// NewDepthError returns the [*Error] for code that passes [MaxDepth] at a line.
+func NewDepthError(file string, line int) error {
+	return &Error{File: file, Line: line, Message: fmt.Sprintf("the code is nested too deeply, over %d levels", MaxDepth)}
 }
 
 // tooDeep returns a node that is more than so many levels down, or nil.

@@ -19,6 +19,9 @@ const Definition = "Definition"
 // graph, in source order, as the only declaration of a file.
 func Graphs(name string, source []byte, opts syntax.Options) []syntax.Result {
 	source = bytes.TrimPrefix(source, []byte("\ufeff")) // it would count as columns
+	if err := checkNesting(name, source); err != nil {
+		return []syntax.Result{{Skipped: err}}
+	}
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution)
 	if err != nil {
@@ -59,6 +62,35 @@ func Graphs(name string, source []byte, opts syntax.Options) []syntax.Result {
 		}
 	}
 	return results
+}
+
+// checkNesting refuses what is plainly too deep, before the parser spends its stack on it.
+// Each open bracket is a level, and so is each of a run of other operators.
+func checkNesting(name string, source []byte) error {
+	if len(source) <= syntax.MaxDepth {
+		return nil
+	}
+	file := token.NewFileSet().AddFile(name, -1, len(source))
+	var tokens scanner.Scanner
+	tokens.Init(file, source, nil, 0)
+	for open, run := 0, 0; ; {
+		pos, next, _ := tokens.Scan()
+		switch {
+		case next == token.EOF:
+			return nil
+		case next == token.LPAREN || next == token.LBRACK || next == token.LBRACE:
+			open++
+		case next == token.RPAREN || next == token.RBRACK || next == token.RBRACE:
+			open, run = open-1, 0
+		case next.IsOperator() && next != token.SEMICOLON:
+			run++
+		default:
+			run = 0
+		}
+		if open+run > syntax.MaxDepth {
+			return syntax.NewDepthError(name, file.PositionFor(pos, false).Line)
+		}
+	}
 }
 
 func parseError(name string, source []byte, err error) error {

@@ -117,6 +117,10 @@ func TestLongExpression(t *testing.T) {
 	}
 	assert.Len(t, definitionsIn(convertFile(t, long(5000))), 5000)
 	assert.ErrorContains(t, Graphs("t.go", []byte(long(3*syntax.MaxDepth)), syntax.Options{})[0].Skipped, "nested too deeply")
+	for _, opening := range []string{"(", "!", "-(", "[]T{"} { // never closed, so the parser would say something else
+		source := "package p\nvar x = " + strings.Repeat(opening, syntax.MaxDepth+1)
+		assert.ErrorContains(t, Graphs("t.go", []byte(source), syntax.Options{})[0].Skipped, "t.go:2: the code is nested too deeply")
+	}
 }
 
 func FuzzGraphs(f *testing.F) {
