@@ -140,9 +140,16 @@ The policy is a path expression or a trained model, and the answer is a new set 
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use `N` threads (default every core); results do not depend on it")
 	root.PersistentFlags().StringVar(&a.statsPath, "stats", "", "write the time of each phase to `FILE`, as JSON")
 	root.AddCommand(a.commands()...)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example, help.Args = "  gfsa help solve", func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Example, completion.RunE = "  source <(gfsa completion bash)", needSubcommand
+		completion.Example, completion.RunE = "  gfsa completion bash > gfsa.bash   # source this in ~/.bashrc", needSubcommand
 	}
 	return root
 }

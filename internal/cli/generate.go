@@ -12,12 +12,17 @@ import (
 	"github.com/gfsa-go/gfsa/graph/syntax/source"
 )
 
+// maxCount programs of the default size fill half a terabyte, compressed.
+const maxCount = 100_000_000
+
 func (a *app) generateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "generate",
 		Short:   "Make a data set of random graphs",
 		Example: "  gfsa generate programs --count 100 -o programs.jsonl.gz",
 		RunE:    needSubcommand,
+		// After a misspelt subcommand, it is not the flags that are wrong.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 	}
 	cmd.AddCommand(
 		a.programsCommand(),
@@ -55,8 +60,8 @@ func (a *app) generatorCommand(cmd *cobra.Command, g generator) *cobra.Command {
 	output := cmd.Flags().StringP("output", "o", "", "write to `OUT`, .jsonl or .jsonl.gz (default stdout)")
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *total < 1 {
-			return usagef("give a --count of at least 1")
+		if *total < 1 || *total > maxCount {
+			return usagef("give a --count from 1 to %d", maxCount)
 		}
 		if *size < g.minSize || *size > g.maxSize {
 			return usagef("--size must be from %d to %d", g.minSize, g.maxSize)

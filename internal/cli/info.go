@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/automaton/pretrained"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/display"
 )
@@ -77,7 +78,7 @@ func writeFacts(w io.Writer, facts []fact) error {
 }
 
 func (a *app) describe(ctx context.Context, path string, flags *graphFlags) (description, error) {
-	if hasExtension(path, ".npz") {
+	if hasExtension(path, ".npz") || namesBuiltIn(path) && slices.Contains(pretrained.Names(), path) {
 		defer a.stats.Read.since(time.Now())
 		model, err := a.loadModel(path)
 		if err != nil {

@@ -20,6 +20,10 @@ import (
 // answered on one thread and held in memory. A larger one is streamed on all threads.
 const collectedEntries = 1 << 20
 
+// maxPaddingNodes may be added to any graph, and a larger one may be doubled. Each costs as
+// much memory as a real node without edges.
+const maxPaddingNodes = 1 << 20
+
 // A job is a query on one graph.
 type job struct {
 	part  export.Part
@@ -50,6 +54,9 @@ func (q *query) prepare(g *graph.Graph, index int, shard automaton.Shard) (*job,
 	j.part = export.Part{Graph: g, Index: index, Names: q.input.nodeNames(g)}
 	if 0 < flags.padNodes && flags.padNodes < g.NumNodes() {
 		return nil, fmt.Errorf("its %d nodes do not fit --pad-nodes %d", g.NumNodes(), flags.padNodes)
+	}
+	if most := g.NumNodes() + max(g.NumNodes(), maxPaddingNodes); flags.padNodes > most {
+		return nil, fmt.Errorf("--pad-nodes %d is past the limit of %d for a graph of %s", flags.padNodes, most, count(g.NumNodes(), "node"))
 	}
 	began := time.Now()
 	var err error

@@ -170,7 +170,20 @@ func (q *query) run(ctx context.Context) error {
 	if q.format != export.Table || q.flags.walksOnly {
 		q.summary = q.writer.Summary().String()
 	}
+	if q.listsEverything() {
+		q.note("these are all the targets, however unlikely: --predict keeps those that the model calls edges")
+	}
 	return nil
+}
+
+// listsEverything reports whether a trained model's answer went to stdout as unfiltered text.
+func (q *query) listsEverything() bool {
+	flags := q.flags
+	if q.walker.loaded == nil || q.format == export.Table || flags.output != "" || flags.walksOnly || flags.predict || flags.top > 0 || flags.minProb > 0 {
+		return false
+	}
+	model, err := q.walker.loaded()
+	return err == nil && model.Threshold > 0
 }
 
 // waitForModel counts as reading. It also checks that the model can do what is asked.

@@ -58,9 +58,13 @@ type sampler struct {
 	walksPath string
 	walks     io.Writer // nil without --walks
 	format    export.Format
+	restarts  bool // a path's walker starts again at a dead end, and the user did not ask for that
 }
 
 const samplerEngine = "rollouts"
+
+// maxRollouts from one start bring every standard error below 2e-5. For more digits, use solve.
+const maxRollouts = 1_000_000_000
 
 func (s *sampler) configure(cmd *cobra.Command, flags *queryFlags) error {
 	s.format = export.Words
@@ -68,8 +72,8 @@ func (s *sampler) configure(cmd *cobra.Command, flags *queryFlags) error {
 		s.format = named
 	}
 	switch {
-	case s.Rollouts < 1:
-		return usagef("--rollouts must be at least 1")
+	case s.Rollouts < 1 || s.Rollouts > maxRollouts:
+		return usagef("--rollouts must be from 1 to %d", maxRollouts)
 	case s.Steps < 1 && cmd.Flags().Changed("steps"):
 		return usagef("--steps must be at least 1, since finishing is an action too")
 	case s.format == export.JSONL || s.format == export.NPZ || hasExtension(s.walksPath, ".gz"):
@@ -77,6 +81,7 @@ func (s *sampler) configure(cmd *cobra.Command, flags *queryFlags) error {
 	case s.walksPath == stdio && flags.output == stdio:
 		return usagef("--walks and -o cannot both be stdout")
 	}
+	s.restarts = cmd.Flags().Changed("path") && !cmd.Flags().Changed("backtrack-fails")
 	flags.walksOnly = s.walksPath != "" && flags.output == ""
 	return nil
 }
@@ -123,15 +128,22 @@ func (s *sampler) stream(ctx context.Context, j *job, emit func([]automaton.Row)
 	}
 	defer writer.Abort()
 	writing.since(began)
+	var shown int64 // the actions in the walks: one for each node
 	j.actions, err = sampling.Walks(ctx, j.chain, s.options(j), func(walks []sampling.Walk, rows []automaton.Row) error {
 		if err := emit(rows); err != nil {
 			return err
+		}
+		for _, walk := range walks {
+			shown += int64(len(walk.Nodes))
 		}
 		defer writing.since(time.Now())
 		return writer.Write(walks)
 	})
 	if err != nil {
 		return err
+	}
+	if s.restarts && j.actions > shown {
+		s.app.note("walkers that met a dead end started again, so these walks avoid dead ends: for plain random walks, which stop there, add --backtrack-fails 1")
 	}
 	defer writing.since(time.Now())
 	return writer.Close()

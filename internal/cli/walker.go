@@ -21,13 +21,19 @@ import (
 
 // loadModel reads and validates the model that --model names: a file, or else a built-in one.
 func (a *app) loadModel(name string) (*automaton.Model, error) {
-	if info, err := os.Stat(name); (err != nil || info.IsDir()) && !strings.ContainsAny(name, `./\`) {
+	if namesBuiltIn(name) {
 		return pretrained.Load(name)
 	}
 	if err := a.reads(name); err != nil {
 		return nil, err
 	}
 	return automaton.LoadModel(name)
+}
+
+// namesBuiltIn reports whether a name is not that of a file, and does not look like one.
+func namesBuiltIn(name string) bool {
+	info, err := os.Stat(name)
+	return (err != nil || info.IsDir()) && !strings.ContainsAny(name, `./\`)
 }
 
 // pathFlags give a path expression.
