@@ -5,7 +5,8 @@
 // starts from row splits and flat values. The checksum is the sum of result[k]·(k mod 13 + 1).
 //
 // Each workload is timed allocating its result and reusing it, beside a plain copy of the
-// result made in the same two ways. Set GOMAXPROCS=1 to time one core.
+// result made in the same two ways. Set GOMAXPROCS=1 to time one core. The script
+// internal/bench/tensors.py sets these figures beside the peers'.
 package main
 
 import (
