@@ -20,8 +20,8 @@ func Gather[T any](dst, src []T, g Grid) {
 // gatherRow sets dst[i] = src[start+i*step].
 func gatherRow[T any](dst, src []T, start, step int) {
 	// Constant indices need no bounds checks.
-	for ; step == 2 && len(dst) > 8; dst, start = dst[8:], start+16 {
-		d, s := (*[8]T)(dst), (*[16]T)(src[start:start+16])
+	for ; step == 2 && len(dst) >= 8; dst, start = dst[8:], start+16 {
+		d, s := (*[8]T)(dst), (*[15]T)(src[start:start+15])
 		d[0], d[1], d[2], d[3] = s[0], s[2], s[4], s[6]
 		d[4], d[5], d[6], d[7] = s[8], s[10], s[12], s[14]
 	}
