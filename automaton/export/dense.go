@@ -29,15 +29,22 @@ func beginArray(out io.Writer, slice stride.Slice, shape ...int) ([]stride.Span,
 	if err != nil {
 		return nil, fmt.Errorf("slice %v of an array of shape %v: %w", slice, shape, err)
 	}
+	if err := checkDense(selection.Shape...); err != nil {
+		return nil, err
+	}
+	return selection.Spans, npy.WriteHeader[float64](out, selection.Shape...)
+}
+
+func checkDense(shape ...int) error {
 	values := 1.0
-	for _, size := range selection.Shape {
+	for _, size := range shape {
 		values *= float64(size)
 	}
 	if values > MaxDenseValues {
-		return nil, fmt.Errorf("a dense array of shape %v would take %.0f GiB, and the limit is %d: write a sparse .npz, or choose fewer starts",
-			selection.Shape, 8*values/(1<<30), 8*MaxDenseValues>>30)
+		return fmt.Errorf("a dense array of shape %v would take %.0f GiB, and the limit is %d: write a sparse .npz, or choose fewer starts",
+			shape, 8*values/(1<<30), 8*MaxDenseValues>>30)
 	}
-	return selection.Spans, npy.WriteHeader[float64](out, selection.Shape...)
+	return nil
 }
 
 // pick appends the items of a span.
@@ -103,22 +110,36 @@ type stackEncoder struct {
 	held     spool.Spool
 	matrices []heldMatrix
 	scratch  []float64
+
+	starts, nodes int // the most so far
+	rowsLeft      int // to hold of the current matrix
 }
 
+// A heldMatrix lacks the rows and columns of padding at its ends, which are zeros.
 type heldMatrix struct {
 	offset        int64
 	starts, nodes int
 }
 
 func (e *stackEncoder) begin(part *Part) error {
-	e.matrices = append(e.matrices, heldMatrix{e.held.Size(), len(part.Starts), part.Nodes})
+	m := heldMatrix{e.held.Size(), len(part.Starts), part.Graph.NumNodes()}
+	for m.starts > 0 && int(part.Starts[m.starts-1]) >= m.nodes {
+		m.starts--
+	}
+	e.matrices, e.rowsLeft = append(e.matrices, m), m.starts
+	e.starts, e.nodes = max(e.starts, len(part.Starts)), max(e.nodes, part.Nodes)
 	e.scratch = slices.Grow(e.scratch[:0], part.Nodes)[:part.Nodes]
-	return nil
+	if e.slice != nil { // what it selects is known only at the end
+		return nil
+	}
+	return checkDense(len(e.matrices), e.starts, e.nodes)
 }
 
 func (e *stackEncoder) write(rows []automaton.Row) error {
+	rows = rows[:min(len(rows), e.rowsLeft)]
+	e.rowsLeft -= len(rows)
 	for _, row := range rows {
-		if err := npy.WriteValues(&e.held, spread(e.scratch, row)); err != nil {
+		if err := npy.WriteValues(&e.held, spread(e.scratch, row)[:e.matrices[len(e.matrices)-1].nodes]); err != nil {
 			return err
 		}
 	}
@@ -126,15 +147,11 @@ func (e *stackEncoder) write(rows []automaton.Row) error {
 }
 
 func (e *stackEncoder) end() error {
-	starts, nodes := 0, 0
-	for _, m := range e.matrices {
-		starts, nodes = max(starts, m.starts), max(nodes, m.nodes)
-	}
-	spans, err := beginArray(e.out, e.slice, len(e.matrices), starts, nodes)
+	spans, err := beginArray(e.out, e.slice, len(e.matrices), e.starts, e.nodes)
 	if err != nil {
 		return err
 	}
-	whole, picked := make([]float64, nodes), []float64(nil)
+	whole, picked := make([]float64, e.nodes), []float64(nil)
 	for _, m := range pick(nil, e.matrices, spans[0]) {
 		for i := range spans[1].Count {
 			clear(whole)
