@@ -127,6 +127,9 @@ func (d Dialect) convert(u unit, opts syntax.Options) (result syntax.Result) {
 	}
 	var err error
 	if result.Graph, err = d.grammar().Convert(u.tree, extras); err != nil {
+		if d == Paper {
+			err = fmt.Errorf("%w (python-paper is a small subset of Python: the schema python has it all)", err)
+		}
 		return syntax.Result{Skipped: err}
 	}
 	return result

@@ -136,7 +136,7 @@ func TestBadFilesAreNamedAndTheParserGoesOn(t *testing.T) {
 		"x = 1\n\ny = '\xff'\n":        "t.py:3: the text is not utf-8",
 		"x = 1\n\x00":                  "t.py:2: the text holds a null byte",
 		"# coding: nonsense\n":         "t.py:1: unknown encoding",
-		"x = 1\nx.y = 2\n":             `t.py:2: the schema has no node type "Attribute"`,
+		"x = 1\nx.y = 2\n":             `t.py:2: the schema has no node type "Attribute" (python-paper is a small subset`,
 		"f(x,\n  y=1)\n":               `t.py:2: the schema has no field "keywords" in "Call"`,
 		strings.Repeat("(", 1e4):       "t.py:1: too many nested parentheses",
 		strings.Repeat("-", 1e5) + "1": "nested too deeply",
