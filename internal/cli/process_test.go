@@ -17,13 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// shell runs a command line in a folder. TestMain has put gfsa on the PATH.
-func shell(t *testing.T, dir, line string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GORACE="+noRaceDelay)
-	return cmd
-}
-
 func fileNames(t *testing.T, dir string) (names []string) {
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)

@@ -143,7 +143,7 @@ func (s *sampler) stream(ctx context.Context, j *job, emit func([]automaton.Row)
 		return err
 	}
 	if s.restarts && j.actions > shown {
-		s.app.note("walkers that met a dead end started again, so these walks avoid dead ends: for plain random walks, which stop there, add --backtrack-fails 1")
+		s.app.note("walkers that met a dead end started again, which biases the walks: for plain random walks, which stop there, add --backtrack-fails 1")
 	}
 	defer writing.since(time.Now())
 	return writer.Close()

@@ -27,6 +27,16 @@ const examples = "../../testdata"
 // noRaceDelay stops a program built with -race from sleeping for a second as it exits.
 const noRaceDelay = "atexit_sleep_ms=0"
 
+// shell runs a command line in a folder. TestMain has put gfsa on the PATH.
+func shell(t *testing.T, dir, line string) *exec.Cmd {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs a POSIX shell")
+	}
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GORACE="+noRaceDelay)
+	return cmd
+}
+
 // TestScripts runs testdata/script. In a script, $EXAMPLES is the folder of small inputs.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
