@@ -75,8 +75,6 @@ type vocabulary struct {
 // exactly, and bit 2i+1 if it differs in letter case.
 type match uint32
 
-const exactMatches match = 0x55555555
-
 func nodeVocabulary(opts Options) (v vocabulary) {
 	v.attributes = make([]attribute, 0, 8)
 	v.add(roleNodeType, opts.NodeType, "type", "labelV")

@@ -49,11 +49,16 @@ func errForeign(kind string) error {
 
 // beginsJSON tells JSON from a table whose first id is in brackets.
 func beginsJSON(head string) bool {
-	c := cursor{text: head}
-	if c.accept("[") {
-		return c.peek() == '{' || c.peek() == '['
+	if head == "" {
+		return false
 	}
-	return c.accept("{") && strings.IndexByte("\"'}\x00", c.peek()) >= 0
+	switch inside := trimJSONSpace(head[1:]); head[0] {
+	case '[':
+		return inside != "" && strings.ContainsAny(inside[:1], "{[")
+	case '{':
+		return inside == "" || strings.ContainsAny(inside[:1], `"'}`)
+	}
+	return false
 }
 
 // hasJSONLines reports whether one object ends on the first line and another follows it.

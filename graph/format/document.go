@@ -56,9 +56,7 @@ func (d *document) setAttribute(key, value string) (err error) {
 	case key == "schema" && strings.HasPrefix(value, "["):
 		d.schema, err = d.schemas.parse(value)
 	case key == "relations" && strings.HasPrefix(value, "{"):
-		s := jsonScanner{cursor{text: value}}
-		d.relations = s.relations()
-		err = s.finishPart("relations")
+		d.relations, err = parseStructure("relations", value, (*jsonStream).relations)
 	case key == "schema":
 		d.notes.remark("passed over the attribute %q, which is not a list of node types", key)
 	}

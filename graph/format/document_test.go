@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 )
 
@@ -17,8 +16,16 @@ func jsonCases() map[string]readCase {
 		"any order":       {text: `{"links":[` + ab + `}],"nodes":[{"id":"b","labelV":"p"},{"id":"a"}],"directed":false}`, edges: "a-b", nodes: "b:p a"},
 		"late schema":     {text: `{"edges":[` + ab + `,"out":"o","in":"i"}],` + typed + "," + schema + "}", edges: "a>b:o"},
 		"precedence":      {text: edges(ab + `,"type":"t","relation":"r","Weight":"2"},` + ab + `,"type":"Undirected","weight":null}`), edges: "a>b:r*2 a-b"},
-		"Python's values": {text: edges(`{"source":[0, 1],"target":3.0,"x":[NaN,-Infinity],"type":NaN}`), edges: "[0,1]>3"},
-		"NaN weight":      {text: edges(ab + `,"weight":NaN}`), err: "in:1:11: the weight"},
+		"Python's values": {text: edges(`{"source":[0, 1],"target":3.0,"x":[null],"type":null}`), edges: "[0,1]>3"},
+		"NaN":             {text: edges(ab + ",\n" + `"type":NaN}`), err: "in:2:8: NaN and Infinity are not JSON: write null"},
+		"Infinity":        {text: edges(ab + `,"x":[-Infinity]}`), err: "NaN and Infinity are not JSON"},
+		"NaN weight":      {text: edges(ab + `,"weight":"NaN"}`), err: "in:1:11: the weight"},
+		"not UTF-8":       {text: "\ufeff" + edges(ab+",\n\"x\":\"\xe9\"}"), err: "in:2:6: this is not UTF-8"},
+		"repeated other":  {text: edges(ab + `,"x":{"y":1,"y":2}}`), err: `"y" appears twice`},
+		"trailing comma":  {text: edges(ab + "},"), err: "invalid JSON"},
+		"trailing text":   {text: edges("") + " x", err: "in:1:14: invalid JSON: more text"},
+		"wrong kind":      {text: `{"edges": 3}`, err: "in:1:11: invalid JSON: expected a list of edges"},
+		"names in place":  {text: `{"directed":true,"graph":{},"nodes":[{"name":"x"},{"name":"y"}],"links":[{"source":0,"target":1}]}`, edges: "x>y"},
 		"nested":          {text: edges(ab + `,"data":{"x":{"cost":4}}}`), opts: Options{Weight: "data.x.cost"}, edges: "a>b*4"},
 		"absent choice":   {text: edges(ab + "}"), opts: Options{Weight: "cost"}, err: `no edge has the attribute "cost"`},
 		"chosen ends":     {text: edges(ab + `,"s":"b","t":"a"}`), opts: Options{Source: "s", Target: "t"}, edges: "b>a"},
@@ -114,25 +121,6 @@ func TestJSON(t *testing.T)    { runCases(t, jsonCases()) }
 func TestGraphML(t *testing.T) { runCases(t, graphMLCases()) }
 func TestDOT(t *testing.T)     { runCases(t, dotCases()) }
 func TestMatrix(t *testing.T)  { runCases(t, matrixCases()) }
-
-// FuzzJSONScanner compares our scanner with jsontext, outside what we allow in addition.
-func FuzzJSONScanner(f *testing.F) {
-	for _, text := range []string{`{"a":[1,-0.5e+3,true,null],"b":{}}`, `"long enough \u00e9\n"`, `[01]`, `[1,]`, "\"12345678\t\""} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		s := jsonScanner{cursor{text: text}}
-		s.skip(0)
-		valid := jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-		if valid && checkUTF8(text) == nil && !strings.Contains(text, `\u`) || !strings.ContainsAny(text, `NI\`) {
-			require.Equal(t, valid, s.finish() == nil)
-		}
-		if want, err := jsontext.AppendUnquote(nil, text); err == nil {
-			s = jsonScanner{cursor{text: text}}
-			require.Equal(t, string(want), s.quoted())
-		}
-	})
-}
 
 // FuzzXMLContent compares the text of an element with what encoding/xml reads.
 func FuzzXMLContent(f *testing.F) {

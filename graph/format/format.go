@@ -117,7 +117,7 @@ const (
 	maxRowBytes      = 1 << 20   // in a table
 	maxColumns       = 4096      // in a table
 	maxNesting       = 200       // of XML elements and DOT subgraphs
-	maxJSONNesting   = 10_000
+	maxJSONNesting   = 10_000    // as jsontext sets it
 	maxXMLAttributes = 1000
 	maxChain         = 500_000 // nodes in one DOT statement
 

@@ -14,7 +14,7 @@ import (
 // schema, and edges on the nodes, so a list that comes too early is left for a second visit.
 type jsonReader struct {
 	*document
-	s *jsonScanner
+	s *jsonStream
 
 	declared   int      // nodes
 	ids        []string // of the nodes, while byPosition holds
@@ -22,37 +22,34 @@ type jsonReader struct {
 }
 
 func decodeJSON(doc *document) (*graph.Graph, error) {
-	if err := checkUTF8(doc.text); err != nil {
-		return nil, err
-	}
 	doc.nodes.add(roleID, "", "id")
 	doc.nodes.add(roleName, "", "name", "key")
 	doc.edges.add(roleSource, "", "source")
 	doc.edges.add(roleTarget, "", "target")
-	r := jsonReader{document: doc, s: &jsonScanner{cursor{text: doc.text}}}
-	if err := r.readTop(); err != nil {
+	r := jsonReader{document: doc, s: &jsonStream{text: doc.text}}
+	if err := r.s.whole(r.readTop); err != nil {
 		return nil, err
 	}
 	return r.build(r.declared)
 }
 
-func (r *jsonReader) readTop() error {
+func (r *jsonReader) readTop() {
 	s := r.s
 	var keys []string
 	var nodesAt, edgesAt int // of lists that have to wait
-	for more := s.open('{', `a node-link graph: an object with "nodes" and "edges"`); more; more = s.next('}') {
+	for s.open('{', `a node-link graph: an object with "nodes" and "edges"`); s.more(); {
 		key := strings.ToLower(s.key())
 		if key == "links" {
 			key = "edges"
 		}
-		switch s.peek(); {
+		switch {
 		case !slices.Contains([]string{"directed", "graph", "nodes", "edges"}, key):
-			s.skip(0)
+			s.raw()
 			continue
 		case slices.Contains(keys, key) && key == "edges":
-			s.failAt(s.pos, errors.New(`the graph has two lists named "edges" or "links": keep one`))
-		case slices.Contains(keys, key):
-			s.failAt(s.pos, errRepeatedKey(key))
+			s.fail(errors.New(`the graph has two lists named "edges" or "links": keep one`))
+		case slices.Contains(keys, key): // in another letter case
+			s.fail(errRepeatedKey(key))
 		case key == "directed":
 			r.readDirected()
 		case key == "graph":
@@ -60,40 +57,34 @@ func (r *jsonReader) readTop() error {
 		case key == "nodes" && slices.Contains(keys, "graph"):
 			r.readNodes()
 		case key == "nodes":
-			nodesAt = s.pos
-			s.skip(0)
+			s.raw()
+			nodesAt = s.start
 		case r.b != nil && slices.Contains(keys, "directed"):
 			r.readEdges()
 		default:
-			edgesAt = s.pos
-			s.skip(0)
+			s.raw()
+			edgesAt = s.start
 		}
 		keys = append(keys, key)
 	}
-	if err := s.finish(); err != nil {
-		return err
-	}
 	if !slices.Contains(keys, "edges") {
-		return errorAt(r.text, 0, errors.New(`this is not a node-link graph: it has no list named "edges" or "links"`))
+		s.failAt(0, errors.New(`this is not a node-link graph: it has no list named "edges" or "links"`))
 	}
 	if nodesAt > 0 {
-		s.pos = nodesAt
-		r.readNodes()
+		s.visit(nodesAt, r.readNodes)
 	} else if r.b == nil {
 		r.b = graph.NewBuilder(r.schema)
 	}
-	if edgesAt > 0 && s.err == nil {
-		s.pos = edgesAt
-		r.readEdges()
+	if edgesAt > 0 {
+		s.visit(edgesAt, r.readEdges)
 	}
-	return s.err
 }
 
 func (r *jsonReader) readDirected() {
-	start := r.s.pos
 	value := strings.Trim(r.s.raw(), `"`)
-	if r.undirected = isUndirected(value, false); r.undirected != isUndirected(value, true) && value != "null" {
-		r.s.failAt(start, fmt.Errorf(`"directed" must be true or false, not %.40s`, value))
+	r.undirected = isUndirected(value, false)
+	if understood := r.undirected == isUndirected(value, true); !understood && value != "null" {
+		r.s.fail(fmt.Errorf(`"directed" must be true or false, not %.40s`, value))
 	}
 }
 
@@ -101,32 +92,24 @@ func (r *jsonReader) readDirected() {
 func (r *jsonReader) readAttributes() {
 	s := r.s
 	if s.peek() != '{' {
-		s.skip(0)
+		s.raw()
 		return
 	}
-	for more := s.open('{', ""); more; more = s.next('}') {
-		key := s.key()
-		first, start := s.peek(), s.pos
-		switch {
-		case key == "schema" && first == '[':
-			if known := r.schemas.prefix(s.rest()); known.schema != nil {
-				r.schema, s.pos = known.schema, start+len(known.text)
-			} else {
-				s.failAt(start, r.setAttribute(key, s.raw()))
-			}
-		case key == "relations" && first == '{':
+	for s.open('{', ""); s.more(); {
+		switch key, kind := s.key(), s.peek(); {
+		case key == "relations" && kind == '{':
 			r.relations = s.relations()
-		case first == '"':
-			s.failAt(start, r.setAttribute(key, s.quoted()))
-		case key == "schema" && first != 'n':
-			s.failAt(start, r.setAttribute(key, s.raw()))
+		case kind == '"':
+			s.fail(r.setAttribute(key, s.string("")))
+		case key == "schema" && kind != 'n':
+			s.fail(r.setAttribute(key, s.raw()))
 		default:
-			s.skip(0)
+			s.raw()
 		}
 	}
 }
 
-// estimate guesses how many objects are in the list at the cursor.
+// estimate guesses how many objects are in the next list.
 func (r *jsonReader) estimate() int {
 	list, _, _ := strings.Cut(r.s.rest(), "]")
 	return min(strings.Count(list, "{"), len(list)/len(`{"source":0,"target":1}`))
@@ -135,10 +118,17 @@ func (r *jsonReader) estimate() int {
 // readNodes reads the list of nodes. If they have no ids, they go by their names; and if
 // those do not tell them apart, by their positions.
 func (r *jsonReader) readNodes() {
-	start := r.s.pos
-	for _, identity := range [...]role{roleID, roleName, byNumber} {
-		if r.s.pos = start; r.readNodesBy(identity) || r.s.err != nil {
-			return
+	start := r.s.next()
+	suits := r.readNodesBy(roleID)
+	if suits {
+		return
+	}
+	for r.s.more() {
+		r.s.raw()
+	}
+	for _, identity := range [...]role{roleName, byNumber} {
+		if !suits {
+			r.s.visit(start, func() { suits = r.readNodesBy(identity) })
 		}
 	}
 }
@@ -151,8 +141,8 @@ func (r *jsonReader) readNodesBy(identity role) bool {
 	r.b, r.declared, r.ids, r.byPosition = graph.NewBuilder(r.schema), 0, nil, true
 	r.b.Grow(r.estimate(), 0)
 	s := r.s
-	node := jsonRecords{jsonScanner: s, vocabulary: &r.nodes, what: "a node, as an object"}
-	for more := s.open('[', "a list of nodes"); more; more = s.next(']') {
+	node := jsonRecords{jsonStream: s, vocabulary: &r.nodes, what: "a node, as an object"}
+	for s.open('[', "a list of nodes"); s.more(); {
 		node.read()
 		switch id := &node.values[roleID]; {
 		case r.declared > 0 && node.has(roleID) != (identity == roleID):
@@ -191,9 +181,9 @@ type jsonEdge struct {
 func (r *jsonReader) readEdges() {
 	r.b.Grow(0, r.estimate())
 	s := r.s
-	edge := jsonRecords{jsonScanner: s, vocabulary: &r.edges, what: "an edge, as an object"}
+	edge := jsonRecords{jsonStream: s, vocabulary: &r.edges, what: "an edge, as an object"}
 	run := make([]jsonEdge, 0, edgeRun)
-	for more := s.open('[', "a list of edges"); more; more = s.next(']') {
+	for s.open('[', "a list of edges"); s.more(); {
 		edge.read()
 		s.failAt(edge.offset, checkEnds(&edge.record))
 		if r.byPosition && r.declared > 0 {

@@ -15,15 +15,14 @@ type relation struct {
 	pairs []graph.Pair
 }
 
-func (s *jsonScanner) relations() (list []relation) {
+func (s *jsonStream) relations() (list []relation) {
 	var pairs []graph.Pair // of every relation, end to end
-	for more := s.open('{', "lists of pairs by name"); more; more = s.next('}') {
+	for s.open('{', "lists of pairs by name"); s.more(); {
 		name, first := strings.Clone(s.key()), len(pairs)
-		for more := s.open('[', "a list of pairs"); more; more = s.next(']') {
-			start := s.pos
-			pair, ok := s.pair()
+		for s.open('[', "a list of pairs"); s.more(); {
+			pair, ok := parsePair(s.raw())
 			if !ok {
-				s.failAt(start, fmt.Errorf("pair %d of %q is not two node positions, such as [0, 1]", len(pairs)-first+1, name))
+				s.fail(fmt.Errorf("pair %d of %q is not two node positions, such as [0, 1]", len(pairs)-first+1, name))
 			}
 			pairs = append(pairs, pair)
 		}
@@ -32,36 +31,40 @@ func (s *jsonScanner) relations() (list []relation) {
 	return list
 }
 
-func (s *jsonScanner) pair() (pair graph.Pair, ok bool) {
-	more := s.open('[', "a pair of node positions")
-	for i := range pair {
-		if !more {
-			return pair, false
-		}
-		n, ok := parseCount(s.bare())
-		if !ok {
-			return pair, false
-		}
-		pair[i], more = graph.NodeID(n), s.next(']')
+// parsePair reads a valid JSON value, which should be two node positions in a list.
+func parsePair(raw string) (graph.Pair, bool) {
+	if !strings.HasPrefix(raw, "[") {
+		return graph.Pair{}, false
 	}
-	return pair, !more
+	position := func(text string) (int, bool) { return parseCount(strings.TrimSuffix(strings.TrimSpace(text), ".0")) }
+	first, second, _ := strings.Cut(raw[1:len(raw)-1], ",")
+	source, hasSource := position(first)
+	target, hasTarget := position(second)
+	return graph.Pair{graph.NodeID(source), graph.NodeID(target)}, hasSource && hasTarget
 }
 
-func parseSchema(text string) (*graph.Schema, error) {
-	s := jsonScanner{cursor{text: text}}
-	all := make([]string, 0, min(strings.Count(text, `"`)/2, 4096)) // every list, end to end
+// parseStructure reads the JSON in an attribute, where our own places mean nothing.
+func parseStructure[T any](name, text string, read func(*jsonStream) T) (value T, err error) {
+	s := &jsonStream{text: text}
+	if err := s.whole(func() { value = read(s) }); err != nil {
+		return value, fmt.Errorf("%s: %w", name, located(err).Err)
+	}
+	return value, nil
+}
+
+func (s *jsonStream) nodeTypes() (types []graph.NodeType) {
+	all := make([]string, 0, min(strings.Count(s.text, `"`)/2, 4096)) // every list, end to end
 	names := func() []string {
 		first := len(all)
-		for more := s.open('[', "a list of edge types"); more; more = s.next(']') {
+		for s.open('[', "a list of edge types"); s.more(); {
 			all = append(all, s.string("the name of an edge type"))
 		}
 		return all[first:len(all):len(all)]
 	}
-	var types []graph.NodeType
-	for more := s.open('[', "a list of node types"); more; more = s.next(']') {
+	for s.open('[', "a list of node types"); s.more(); {
 		var t graph.NodeType
-		start := s.pos
-		for more := s.open('{', `an object with "type", "in" and "out"`); more; more = s.next('}') {
+		start := s.next()
+		for s.open('{', `an object with "type", "in" and "out"`); s.more(); {
 			switch s.key() {
 			case "type":
 				t.Name = s.string("the name of a node type")
@@ -70,17 +73,14 @@ func parseSchema(text string) (*graph.Schema, error) {
 			case "out":
 				t.Out = names()
 			default:
-				s.skip(0)
+				s.raw()
 			}
 		}
 		if types = append(types, t); t.Name == "" {
 			s.failAt(start, fmt.Errorf(`entry %d has no "type"`, len(types)))
 		}
 	}
-	if err := s.finishPart("schema"); err != nil {
-		return nil, err
-	}
-	return graph.NewSchema(types...)
+	return types
 }
 
 // A schemaCache lets the graphs of a data set share the schemas that they repeat.
@@ -96,28 +96,20 @@ type cachedSchema struct {
 
 const cachedSchemas = 16
 
-// prefix returns the known schema that text begins with, if any.
-func (c *schemaCache) prefix(text string) cachedSchema {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, known := range c.recent {
-		if strings.HasPrefix(text, known.text) {
-			return known
-		}
-	}
-	return cachedSchema{}
-}
-
 func (c *schemaCache) parse(text string) (*graph.Schema, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, known := range c.recent {
-		if known.text == text { // another goroutine got here first
+		if known.text == text {
 			return known.schema, nil
 		}
 	}
 	text = strings.Clone(text) // the schema's names outlive the document
-	schema, err := parseSchema(text)
+	types, err := parseStructure("schema", text, (*jsonStream).nodeTypes)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := graph.NewSchema(types...)
 	if err == nil {
 		c.recent = append(c.recent[max(0, len(c.recent)+1-cachedSchemas):], cachedSchema{text, schema})
 	}
