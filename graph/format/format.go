@@ -118,8 +118,7 @@ const (
 	maxColumns       = 4096      // in a table
 	maxNesting       = 200       // of XML elements and DOT subgraphs
 	maxJSONNesting   = 10_000    // as jsontext sets it
-	maxXMLAttributes = 1000
-	maxChain         = 500_000 // nodes in one DOT statement
+	maxChain         = 500_000   // nodes in one DOT statement
 
 	// maxImplied bounds what a file may call for without spelling it out: the empty rows of
 	// a matrix, JSON nodes with no id or name, and the edges between DOT subgraphs.

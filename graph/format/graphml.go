@@ -1,10 +1,11 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
@@ -12,7 +13,7 @@ import (
 // A graphMLReader flattens the nested graphs of a GraphML document into a draft.
 type graphMLReader struct {
 	*draft
-	s      xmlScanner
+	s      *xmlStream
 	open   []element // beneath them is one that stands for the document
 	keys   map[string]*graphMLKey
 	graphs int
@@ -29,7 +30,7 @@ type graphMLKey struct {
 
 // An element is an open XML element.
 type element struct {
-	tag      string
+	tag      xml.Name
 	kind     string // the tag without its prefix, where it has GraphML's meaning
 	offset   int
 	directed string      // the default for edges inside it
@@ -38,34 +39,24 @@ type element struct {
 	verbatim bool        // white space around its content counts
 }
 
-func decodeGraphML(doc *document) (_ *graph.Graph, err error) {
-	if doc.text, err = decodeXML(doc.text); err != nil {
+func decodeGraphML(doc *document) (*graph.Graph, error) {
+	r := graphMLReader{draft: newDraft(doc), s: newXMLStream(doc), open: make([]element, 1), keys: map[string]*graphMLKey{}}
+	if err := r.s.each(r.start, r.end); err != nil {
 		return nil, err
 	}
-	r := graphMLReader{draft: newDraft(doc), open: make([]element, 1), keys: map[string]*graphMLKey{}}
-	s := &r.s
-	for s.text = doc.text; s.next(); {
-		if s.opens {
-			s.failAt(s.offset, r.start())
-		}
-		if s.closes && s.err == nil {
-			s.failAt(s.offset, r.end())
-		}
+	if last := len(r.open) - 1; last > 0 {
+		return nil, errorAt(r.text, len(r.text),
+			fmt.Errorf("invalid XML: the text ends where </%.40s> should be: is the file cut short?", spelled(r.open[last].tag)))
 	}
-	if len(r.open) > 1 {
-		s.pos = len(s.text)
-		s.expected("</" + r.open[len(r.open)-1].tag + ">")
-	}
-	if s.err != nil || r.graphs == 0 {
-		return nil, cmp.Or(s.err, errEmpty)
+	if r.graphs == 0 {
+		return nil, errEmpty
 	}
 	return r.graph()
 }
 
-func (r *graphMLReader) start() (err error) {
-	s, parent := &r.s, &r.open[len(r.open)-1]
-	e := element{tag: s.name, offset: s.offset, directed: parent.directed, node: parent.node, key: parent.key}
-	e.kind = s.name[strings.IndexByte(s.name, ':')+1:]
+func (r *graphMLReader) start(tag xmlTag) (err error) {
+	parent := &r.open[len(r.open)-1]
+	e := element{tag: tag.Name, kind: tag.Name.Local, offset: r.s.offset, directed: parent.directed, node: parent.node, key: parent.key}
 	if parent.kind == "NodeLabel" {
 		r.setLabel(parent.node)
 	}
@@ -73,24 +64,24 @@ func (r *graphMLReader) start() (err error) {
 	case len(r.open) > maxNesting:
 		return fmt.Errorf("elements are nested past the limit of %d", maxNesting)
 	case len(r.open) == 1 && e.kind != "graphml":
-		return fmt.Errorf("this is not GraphML: it begins with <%.40s>", s.name)
+		return fmt.Errorf("this is not GraphML: it begins with <%.40s>", spelled(tag.Name))
 	case len(r.open) == 1, e.kind == "default" && parent.kind == "key", e.kind == "NodeLabel":
 	case parent.kind == "" || parent.kind == "data":
 		e.kind = "" // another vocabulary, such as yEd's pictures
 	case e.kind == "data":
-		id, _ := s.attr("key")
-		space, _ := s.attr("xml:space")
+		id, _ := tag.attr("key")
+		space, _ := tag.attr("xml:space")
 		if e.key, e.verbatim = r.keys[id], space == "preserve"; e.key == nil {
 			e.key = r.declare(id, id, "")
 		}
 	case e.kind == "edge":
-		e.node, err = nil, r.startEdge(e.directed)
+		e.node, err = nil, r.startEdge(tag, e.directed)
 	case e.kind == "node":
-		e.node, err = r.startNode()
+		e.node, err = r.startNode(tag)
 	case e.kind == "key":
-		id, _ := s.attr("id")
-		name, _ := s.attr("attr.name")
-		domain, _ := s.attr("for")
+		id, _ := tag.attr("id")
+		name, _ := tag.attr("attr.name")
+		domain, _ := tag.attr("for")
 		e.key = r.declare(id, cmp.Or(name, id), domain)
 	case e.kind == "graph":
 		if parent.kind == "graphml" {
@@ -98,7 +89,7 @@ func (r *graphMLReader) start() (err error) {
 				return errors.New("the file holds a second graph: save each in its own file")
 			}
 		}
-		if mode, ok := s.attr("edgedefault"); ok {
+		if mode, ok := tag.attr("edgedefault"); ok {
 			e.directed = mode
 		}
 	case e.kind == "hyperedge":
@@ -116,8 +107,8 @@ func (r *graphMLReader) declare(id, name, domain string) *graphMLKey {
 	return r.keys[id]
 }
 
-func (r *graphMLReader) startNode() (*draftNode, error) {
-	id, ok := r.s.attr("id")
+func (r *graphMLReader) startNode(tag xmlTag) (*draftNode, error) {
+	id, ok := tag.attr("id")
 	if !ok {
 		return nil, errors.New("the node has no id")
 	}
@@ -131,28 +122,30 @@ func (r *graphMLReader) startNode() (*draftNode, error) {
 	return node, nil
 }
 
-func (r *graphMLReader) startEdge(directed string) error {
+func (r *graphMLReader) startEdge(tag xmlTag, directed string) error {
 	r.openEdges = append(r.openEdges, r.edgeDefaults)
 	edge := &r.openEdges[len(r.openEdges)-1]
 	edge.offer(roleDirected, lowestRank, directed)
-	for _, a := range r.s.attrs {
-		switch a.name {
-		case "source":
-			edge.offer(roleSource, lowestRank, a.value)
-		case "target":
-			edge.offer(roleTarget, lowestRank, a.value)
-		case "directed":
-			edge.offer(roleDirected, 1, a.value)
-		}
+	if source, ok := tag.attr("source"); ok {
+		edge.offer(roleSource, lowestRank, source)
+	}
+	if target, ok := tag.attr("target"); ok {
+		edge.offer(roleTarget, lowestRank, target)
+	}
+	if own, ok := tag.attr("directed"); ok {
+		edge.offer(roleDirected, 1, own)
 	}
 	return checkEnds(edge)
 }
 
-func (r *graphMLReader) end() error {
+func (r *graphMLReader) end(name xml.Name) error {
 	last := len(r.open) - 1
 	e := &r.open[last]
-	if e.tag != r.s.name {
-		return fmt.Errorf("invalid XML: </%.40s> does not close the open element <%.40s>", r.s.name, e.tag)
+	if last == 0 {
+		return fmt.Errorf("invalid XML: </%.40s> closes nothing", spelled(name))
+	}
+	if e.tag != name {
+		return fmt.Errorf("invalid XML: </%.40s> does not close the open element <%.40s>", spelled(name), spelled(e.tag))
 	}
 	r.open = r.open[:last]
 	switch parent := &r.open[last-1]; {
@@ -167,7 +160,7 @@ func (r *graphMLReader) end() error {
 		if e.key.domain != "node" && e.key.domain != "graph" {
 			r.edges.set(&r.edgeDefaults, e.key.edge, r.content(e))
 		}
-	case e.kind == "NodeLabel" && !r.s.opens:
+	case e.kind == "NodeLabel":
 		r.setLabel(e.node)
 	case e.kind != "data":
 	case parent.kind == "node":
@@ -182,18 +175,15 @@ func (r *graphMLReader) end() error {
 
 // setLabel takes the text of yEd's NodeLabel. A group's second one is for when it is folded.
 func (r *graphMLReader) setLabel(node *draftNode) {
-	if text := strings.TrimSpace(r.s.content); text != "" && node != nil && !node.has(roleLabel) {
+	if text := string(bytes.TrimSpace(r.s.content)); text != "" && node != nil && !node.has(roleLabel) {
 		r.nodes.set(&node.record, r.nodes.find("label"), text)
 	}
 }
 
 // content returns the text at the end of the element that is closing.
 func (r *graphMLReader) content(e *element) string {
-	switch {
-	case r.s.opens:
-		return ""
-	case e.verbatim:
-		return r.s.content
+	if e.verbatim {
+		return string(r.s.content)
 	}
-	return strings.TrimSpace(r.s.content)
+	return string(bytes.TrimSpace(r.s.content))
 }
