@@ -3,6 +3,8 @@ package format
 import (
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func jsonCases() map[string]readCase {
@@ -88,20 +90,32 @@ func dotCases() map[string]readCase {
 		many = append(many, " "+string('一'+c)...)
 	}
 	return map[string]readCase{
-		"chain":       {text: "# 1\n/* c */ DiGraph g { a:p:n -> {b c} -> d [weight=2; type=r] e, f -> -1.5 } // end", edges: "a>b:r*2 a>c:r*2 b>d:r*2 c>d:r*2 e>-1.5 f>-1.5"},
-		"strict":      {text: "strict graph { a -- b; edge [type=r] b -- a [weight=3] }", edges: "a-b*3"},
-		"strings":     {text: "digraph { \"a\" + \"\\\"\\\nb\" -> <<i>c</i>> -> \"d\\\\e\" }", edges: `a"b><i>c</i> <i>c</i>>d\\e`},
-		"defaults":    {text: `graph { a; node [type=p, label="\N"] b { node [type=q] c a } d [label="x\\y"] }`, nodes: `a b:p c:q d:p=x\y`},
-		"reopened":    {text: "digraph { subgraph s { node [type=p] a } subgraph s { b } c -> subgraph s {} }", edges: "c>a c>b", nodes: "a:p b:p c"},
-		"only a word": {text: "graph theory\nstrict rule", edges: "graph>theory strict>rule"},
-		"bad weight":  {text: "graph {\na -- b\nb -- c [weight=x] }", err: "in:3:6: the weight"},
-		"wrong arrow": {text: "graph {\na -> b }", err: "in:2:3: invalid DOT"},
-		"run-on":      {text: "graph { 2nd }", err: "in quotes"},
-		"two graphs":  {text: "graph {} graph {}", err: "own file"},
-		"cut short":   {text: "graph { a", err: "cut short"},
-		"nesting":     {text: "graph " + strings.Repeat("{", 2*maxNesting), err: "limit of 200"},
-		"long chain":  {text: "graph {" + strings.Repeat("a--", maxChain) + "a}", err: "split it up"},
-		"product":     {text: "graph { {" + string(many) + "} -- {" + string(many) + "} }", err: "multiply out"},
+		"chain":          {text: "# 1\n/* c */ DiGraph g { a:p:n -> {b c} -> d [weight=2; type=r] {e f} -> -1.5 } // end", edges: "a>b:r*2 a>c:r*2 b>d:r*2 c>d:r*2 e>-1.5 f>-1.5"},
+		"strict":         {text: "strict graph { a -- b; edge [type=r] b -- a [weight=3] }", edges: "a-b*3"},
+		"strings":        {text: "digraph { \"a\\\"\\\nb\" -> <<i>c</i>> -> \"d\\\\e\" }", edges: `a"b><i>c</i> <i>c</i>>d\\e`},
+		"defaults":       {text: `graph { a; node [type=p, label="\N"] b { node [type=q] c a } d [label="x\\y"] }`, nodes: `a b:p c:q d:p=x\y`},
+		"reopened":       {text: "digraph { subgraph s { node [type=p] a } subgraph s { b } c -> subgraph s {} }", edges: "c>a c>b", nodes: "a:p b:p c"},
+		"joined strings": {text: "graph {\n\"a\" + \"b\" }", err: "in:2: invalid DOT: strings joined by +"},
+		"comma list":     {text: "digraph {\ne, f -> g }", err: "in:2: invalid DOT: a comma cannot stand here: list nodes in braces"},
+		"keyword as id":  {text: "digraph { a -> node }", err: "put it in quotes"},
+		"keyword case":   {text: "gRaph { nODe [type=p] a }", nodes: "a:p"},
+		"comments":       {text: "graph { a /***/ b /* { */ c # \"\n}", nodes: "a b c"},
+		"quoted braces":  {text: `graph "{" { a [x="` + strings.Repeat("{", 2*maxNesting) + `"] }`, nodes: "a"},
+		"backslash line": {text: "graph { \"a\\\\\nb\" }", err: `cannot end in \\`},
+		"damaged text":   {text: "graph { \"a\ufffd\" }", err: "U+FFFD"},
+		"not UTF-8":      {text: "graph {\n\xe9 }", err: "in:2:1: this is not UTF-8"},
+		"open quote":     {text: "graph {\n\"a }", err: `in:2:1: invalid DOT: the " is never closed`},
+		"plain arrow":    {text: "digraph {\na -> b -- c }", err: "in:2:8: invalid DOT"},
+		"place":          {text: "graph c { // c\nb:\"c\" [c=\"\\\nc\"]\nb -- c [weight=x] }", err: "in:4:6: the weight"},
+		"only a word":    {text: "graph theory\nstrict rule", edges: "graph>theory strict>rule"},
+		"bad weight":     {text: "graph {\na -- b\nb -- c [weight=x] }", err: "in:3:6: the weight"},
+		"wrong arrow":    {text: "graph {\na -> b }", err: "in:2:3: invalid DOT"},
+		"run-on":         {text: "graph { 2nd }", err: "in quotes"},
+		"two graphs":     {text: "graph {} graph {}", err: "own file"},
+		"cut short":      {text: "graph { a", err: "cut short"},
+		"nesting":        {text: "graph " + strings.Repeat("{", 2*maxNesting), err: "limit of 200"},
+		"long chain":     {text: "graph {" + strings.Repeat("a--", maxChain) + "a}", err: "split it up"},
+		"product":        {text: "graph { {" + string(many) + "} -- {" + string(many) + "} }", err: "multiply out"},
 	}
 }
 
@@ -126,3 +140,12 @@ func TestJSON(t *testing.T)    { runCases(t, jsonCases()) }
 func TestGraphML(t *testing.T) { runCases(t, graphMLCases()) }
 func TestDOT(t *testing.T)     { runCases(t, dotCases()) }
 func TestMatrix(t *testing.T)  { runCases(t, matrixCases()) }
+
+func TestDOTLimits(t *testing.T) {
+	_, err := read(t, strings.Repeat(" ", maxDOTBytes), Options{Format: DOT})
+	require.ErrorContains(t, err, "limit of 64 MiB")
+	_, err = screenDOT("graph { a" + strings.Repeat(" -- subgraph s {b} -- c:p", maxChain/2) + "}")
+	require.ErrorContains(t, err, "split it up")
+	_, err = screenDOT("graph {" + strings.Repeat("a--b ", 2*maxChain) + "}")
+	require.NoError(t, err, "statements need no semicolons")
+}

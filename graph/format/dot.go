@@ -1,11 +1,12 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/graph/formats/dot/ast"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
@@ -13,11 +14,10 @@ import (
 // A dotReader applies the statements of a DOT document to a draft.
 type dotReader struct {
 	*draft
-	s        dotScanner
-	arrow    string
-	strict   map[[2]int32]int // the edge between two nodes, if the graph allows only one
-	operands []operand        // of the statements being read, as a stack
-	spent    int              // memberships and edges so far
+	strict      map[[2]int32]int // the edge between two nodes, if the graph allows only one
+	spent       int              // memberships and edges so far
+	offset, end int              // of the last id that was taken
+	err         error            // the first
 }
 
 // A subgraph keeps what it must remember in case it is opened again.
@@ -31,7 +31,6 @@ type subgraph struct {
 type scope struct {
 	*subgraph
 	parent                     *scope
-	depth                      int
 	nodeDefaults, edgeDefaults record
 }
 
@@ -40,155 +39,149 @@ type operand struct {
 	node   int32
 	group  *subgraph
 	offset int
-	arrow  bool // comes before it, and not a comma
 }
 
 func decodeDOT(doc *document) (*graph.Graph, error) {
-	if err := checkUTF8(doc.text); err != nil {
+	top, err := parseDOT(doc.text)
+	if err != nil {
 		return nil, err
 	}
-	r := dotReader{draft: newDraft(doc), s: dotScanner{cursor{text: doc.text}}, arrow: "--"}
-	strict, directed := r.s.opening()
-	if r.undirected = !directed; directed {
-		r.arrow = "->"
-	}
-	if strict {
+	r := dotReader{draft: newDraft(doc)}
+	if r.undirected = !top.Directed; top.Strict {
 		r.strict = map[[2]int32]int{}
 	}
-	r.readBody(&scope{subgraph: new(subgraph)})
-	if r.s.look(); r.s.pos < len(r.text) {
-		r.s.failAt(r.s.pos, errors.New("more text follows the graph: save each graph in its own file"))
-	}
-	if r.s.err != nil {
-		return nil, r.s.err
+	r.take(top.ID)
+	if r.apply(top.Stmts, &scope{subgraph: new(subgraph)}); r.err != nil {
+		return nil, r.err
 	}
 	return r.graph()
 }
 
-// readBody reads statements up to a closing brace.
-func (r *dotReader) readBody(in *scope) {
-	for s := &r.s; s.err == nil && !s.symbol('}'); s.failAt(s.pos, r.step()) {
-		switch {
-		case s.pos == len(s.text):
-			s.expected("}")
-		case s.symbol(';'):
-		case s.keyword("node"):
-			r.readList(func(key, value string) { setDOT(&r.nodes, &in.node, key, value) })
-			in.nodeDefaults.overlay(&in.node)
-		case s.keyword("edge"):
-			r.readList(func(key, value string) { setDOT(&r.edges, &in.edge, key, value) })
-			in.edgeDefaults.overlay(&in.edge)
-		case s.keyword("graph"):
-			r.readList(func(key, value string) { r.setGraph(in, key, value) })
-		default:
-			r.readStatement(in)
-		}
+// take returns the text of an id, and moves to its place. The syntax tree has no places, so
+// every id must be taken, in the order of the document.
+func (r *dotReader) take(id string) string {
+	if id == "" {
+		return ""
 	}
-}
-
-// readList reads any lists of attributes in square brackets.
-func (r *dotReader) readList(set func(key, value string)) {
-	for s := &r.s; s.symbol('['); {
-		for s.err == nil && !s.symbol(']') {
-			key := s.id("an attribute or ]")
-			if !s.symbol('=') {
-				s.expected("=")
-			}
-			set(key, s.id("a value"))
-			if !s.symbol(',') {
-				s.symbol(';')
-			}
-		}
-	}
-}
-
-func setDOT(v *vocabulary, r *record, key, value string) {
-	if key == "label" { // in which Graphviz gives backslashes a meaning
-		if value == `\N` {
-			value = ""
-		}
-		value = strings.ReplaceAll(value, `\\`, `\`)
-	}
-	v.set(r, v.find(key), value)
-}
-
-func (r *dotReader) setGraph(in *scope, key, value string) {
-	if in.parent == nil {
-		r.s.failAt(r.s.pos, r.setAttribute(key, value))
-	}
-}
-
-// readStatement reads nodes, subgraphs and the edges between them, or key=value.
-func (r *dotReader) readStatement(in *scope) {
-	s, base, hasEdges := &r.s, len(r.operands), false
-	defer func() { r.operands = r.operands[:base] }()
-	for arrow := true; s.err == nil; hasEdges = hasEdges || arrow {
-		s.look()
-		o := operand{offset: s.pos, arrow: arrow}
-		if s.keyword("subgraph") || s.look() == '{' {
-			o.group = r.readSubgraph(in)
-		} else if id := s.id("a node"); len(r.operands) == base && s.symbol('=') {
-			r.setGraph(in, id, s.id("a value"))
-			return
-		} else {
-			o.node = r.addMember(in, id, o.offset)
-		}
-		for s.symbol(':') {
-			s.id("a port")
-		}
-		if r.operands = append(r.operands, o); len(r.operands) > maxChain {
-			s.failAt(o.offset, fmt.Errorf("the statement names more than the limit of %d nodes: split it up", maxChain))
-		}
-		if arrow = s.accept(r.arrow); !arrow && !s.symbol(',') {
+	for piece := ""; r.end < len(r.text); {
+		piece, r.end = nextDOTPiece(r.text, r.end)
+		// The tree drops the continuations from a string.
+		if piece == strings.TrimPrefix(id, "-") || id[0] == '"' && strings.HasPrefix(piece, `"`) {
+			r.offset = r.end - len(piece)
 			break
 		}
 	}
-	if rest := s.rest(); strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "->") {
-		s.failAt(s.pos, errors.New("invalid DOT: a digraph's edges are written ->, and a graph's --"))
+	switch id[0] {
+	case '"':
+		return strings.ReplaceAll(id[1:len(id)-1], `\"`, `"`)
+	case '<':
+		return id[1 : len(id)-1]
 	}
-	var own record
-	words := &r.nodes
-	if hasEdges {
-		words = &r.edges
+	return id
+}
+
+// fail records err, if that is not nil, at the last id.
+func (r *dotReader) fail(err error) {
+	if err != nil && r.err == nil {
+		r.err = errorAt(r.text, r.offset, err)
 	}
-	r.readList(func(key, value string) { setDOT(words, &own, key, value) })
-	if hasEdges {
-		r.joinAll(r.operands[base:], &in.edgeDefaults, &own)
-		return
-	}
-	for _, o := range r.operands[base:] {
-		if o.group == nil {
-			r.nodeList[o.node].overlay(&own)
+}
+
+func (r *dotReader) apply(statements []ast.Stmt, in *scope) {
+	for _, statement := range statements {
+		if r.fail(r.step()); r.err != nil {
+			return
+		}
+		switch s := statement.(type) {
+		case *ast.NodeStmt:
+			node, own := r.addMember(s.Node, in), record{}
+			r.set(&r.nodes, &own, s.Attrs)
+			r.nodeList[node].overlay(&own)
+		case *ast.EdgeStmt:
+			r.applyEdges(s, in)
+		case *ast.Subgraph:
+			r.applySubgraph(s, in)
+		case *ast.Attr:
+			r.setGraph(in, s)
+		case *ast.AttrStmt:
+			r.setDefaults(s, in)
 		}
 	}
 }
 
+func (r *dotReader) setDefaults(s *ast.AttrStmt, in *scope) {
+	switch s.Kind {
+	case ast.NodeKind:
+		r.set(&r.nodes, &in.node, s.Attrs)
+		in.nodeDefaults.overlay(&in.node)
+	case ast.EdgeKind:
+		r.set(&r.edges, &in.edge, s.Attrs)
+		in.edgeDefaults.overlay(&in.edge)
+	default:
+		r.setGraph(in, s.Attrs...)
+	}
+}
+
+func (r *dotReader) set(v *vocabulary, to *record, attrs []*ast.Attr) {
+	for _, a := range attrs {
+		key, value := r.takeAttribute(a)
+		v.set(to, v.find(key), value)
+	}
+}
+
+func (r *dotReader) setGraph(in *scope, attrs ...*ast.Attr) {
+	for _, a := range attrs {
+		if key, value := r.takeAttribute(a); in.parent == nil {
+			r.fail(r.setAttribute(key, value))
+		}
+	}
+}
+
+func (r *dotReader) takeAttribute(a *ast.Attr) (key, value string) {
+	key, value = r.take(a.Key), r.take(a.Val)
+	if key == "label" && value == `\N` { // Graphviz's default: the node's id
+		return key, ""
+	}
+	if doublesBackslashes(key) {
+		value = strings.ReplaceAll(value, `\\`, `\`)
+	}
+	return key, value
+}
+
+// doublesBackslashes knows the attributes in which \\ stands for \: labels, as in Graphviz, and
+// our own that hold code or JSON, which DOT's strings could not carry otherwise.
+func doublesBackslashes(key string) bool {
+	return key == "label" || key == "source" || key == "schema" || key == "relations"
+}
+
 // addMember returns a node, and puts it in every open subgraph.
-func (r *dotReader) addMember(in *scope, id string, offset int) int32 {
-	n, isNew := r.mention(id, offset)
+func (r *dotReader) addMember(node *ast.Node, in *scope) int32 {
+	id := r.take(node.ID)
+	n, isNew := r.mention(id, r.offset)
 	if isNew {
 		r.nodeList[n].declared = true
 		r.nodeList[n].overlay(&in.nodeDefaults)
 	}
 	for ; in.parent != nil && !in.members[n]; in = in.parent {
 		in.members[n] = true
-		r.spend(1, offset)
+		r.spend(1)
+	}
+	if node.Port != nil {
+		r.take(node.Port.ID)
 	}
 	return n
 }
 
 // spend counts memberships and edges, which a short text can multiply.
-func (r *dotReader) spend(n, offset int) {
-	if r.spent += n; r.spent > maxImplied+r.s.pos {
-		r.s.failAt(offset, fmt.Errorf("subgraphs multiply out past the limit of %d members and edges: list the edges one by one", maxImplied))
+func (r *dotReader) spend(n int) bool {
+	if r.spent += n; r.spent > maxImplied+r.end {
+		r.fail(fmt.Errorf("subgraphs multiply out past the limit of %d members and edges: list the edges one by one", maxImplied))
 	}
+	return r.err == nil
 }
 
-func (r *dotReader) readSubgraph(in *scope) *subgraph {
-	s, name := &r.s, ""
-	if s.look() != '{' {
-		name = s.id("the subgraph's name")
-	}
+func (r *dotReader) applySubgraph(s *ast.Subgraph, in *scope) *subgraph {
+	name := r.take(s.ID)
 	group := in.named[name]
 	if group == nil {
 		group = &subgraph{members: map[int32]bool{}}
@@ -199,43 +192,49 @@ func (r *dotReader) readSubgraph(in *scope) *subgraph {
 		}
 		in.named[name] = group
 	}
-	if !s.symbol('{') {
-		s.expected("{")
-	}
-	if in.depth == maxNesting {
-		s.failAt(s.pos, fmt.Errorf("subgraphs are nested past the limit of %d", maxNesting))
-	}
-	inner := scope{group, in, in.depth + 1, in.nodeDefaults, in.edgeDefaults}
+	inner := scope{group, in, in.nodeDefaults, in.edgeDefaults}
 	inner.nodeDefaults.overlay(&group.node)
 	inner.edgeDefaults.overlay(&group.edge)
-	r.readBody(&inner)
+	r.apply(s.Stmts, &inner)
 	return group
 }
 
-// joinAll adds an edge from each node before an arrow to each node after it.
-func (r *dotReader) joinAll(operands []operand, defaults, own *record) {
-	edge := *defaults
-	edge.overlay(own)
-	var buffers [2][4]int32
-	sources, targets := buffers[0][:0], buffers[1][:0]
-	for i, o := range operands {
-		if o.group == nil {
-			targets = append(targets, o.node)
-		} else if r.spend(len(o.group.members), o.offset); r.s.err == nil {
-			targets = append(targets, slices.Sorted(maps.Keys(o.group.members))...)
+func (r *dotReader) applyVertex(vertex ast.Vertex, in *scope) (o operand) {
+	switch v := vertex.(type) {
+	case *ast.Node:
+		o.node = r.addMember(v, in)
+	case *ast.Subgraph:
+		o.group = r.applySubgraph(v, in)
+	}
+	o.offset = r.offset
+	return o
+}
+
+// applyEdges adds an edge from each node before an arrow to each node after it.
+func (r *dotReader) applyEdges(s *ast.EdgeStmt, in *scope) {
+	operands := append(make([]operand, 0, 2), r.applyVertex(s.From, in))
+	for to := s.To; to != nil; to = to.To {
+		operands = append(operands, r.applyVertex(to.Vertex, in))
+	}
+	edge, own := in.edgeDefaults, record{}
+	r.set(&r.edges, &own, s.Attrs)
+	edge.overlay(&own)
+	var sources []int32
+	for _, o := range operands {
+		targets := []int32{o.node}
+		if o.group != nil {
+			targets = slices.Sorted(maps.Keys(o.group.members))
+			r.spend(len(targets))
 		}
-		if i+1 < len(operands) && !operands[i+1].arrow {
-			continue
-		}
-		if r.spend(len(sources)*len(targets), o.offset); r.s.err != nil {
+		if !r.spend(len(sources) * len(targets)) {
 			return
 		}
 		for _, source := range sources {
 			for _, target := range targets {
-				r.join([2]int32{source, target}, &edge, own, o.offset)
+				r.join([2]int32{source, target}, &edge, &own, o.offset)
 			}
 		}
-		sources, targets = targets, sources[:0]
+		sources = targets
 	}
 }
 

@@ -3,73 +3,103 @@ package format
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/gfsa-go/gfsa/graph"
 )
 
+// A dotWriter appends statements, and keeps the first error.
+type dotWriter struct {
+	text []byte
+	err  error
+}
+
 func appendDOT(dst []byte, g *graph.Graph) ([]byte, error) {
-	start := len(dst)
 	directed, keyword, arrow := hasDirectedEdge(g), "graph", " -- "
 	if directed {
 		keyword, arrow = "digraph", " -> "
 	}
-	dst = append(append(dst, keyword...), " {\n"...)
+	w := dotWriter{text: dst}
+	w.write(keyword + " {\n")
 	if properties := graphProperties(g); len(properties) > 0 {
-		dst = appendDOTList(append(dst, "graph"...), properties)
+		w.write("graph")
+		w.writeList(properties)
 	}
 	var scratch [8]property
 	for n := range graph.NodeID(g.NumNodes()) {
-		dst = appendDOTList(appendDOTString(dst, g.ID(n)), nodeProperties(scratch[:0], g, n))
+		w.writeString(g.ID(n))
+		w.writeList(nodeProperties(scratch[:0], g, n))
 	}
 	for i := range g.NumEdges() {
 		e := g.Edge(i)
-		dst = appendDOTString(append(appendDOTString(dst, g.ID(e.Source)), arrow...), g.ID(e.Target))
+		w.writeString(g.ID(e.Source))
+		w.write(arrow)
+		w.writeString(g.ID(e.Target))
 		properties := edgeProperties(scratch[:0], g, e)
 		if directed && e.Undirected {
 			properties = append(properties, property{"directed", "false", textKind}, property{"dir", "none", textKind})
 		}
-		dst = appendDOTList(dst, properties)
+		w.writeList(properties)
 	}
-	if bytes.IndexByte(dst[start:], 0) >= 0 {
+	w.write("}\n")
+	if bytes.IndexByte(w.text[len(dst):], 0) >= 0 {
 		return nil, errors.New("DOT cannot hold the character U+0000: write JSON instead")
 	}
-	return append(dst, "}\n"...), nil
+	return w.text, w.err
 }
 
-// appendDOTList ends a statement with its attributes.
-func appendDOTList(dst []byte, properties []property) []byte {
+func (w *dotWriter) write(text string) { w.text = append(w.text, text...) }
+
+// writeList ends a statement with its attributes.
+func (w *dotWriter) writeList(properties []property) {
 	before := " ["
 	for _, p := range properties {
-		if p.name == "label" { // or Graphviz would draw \n as a line break
+		if doublesBackslashes(p.name) {
 			p.value = strings.ReplaceAll(p.value, `\`, `\\`)
 		}
-		dst = appendDOTString(append(append(append(dst, before...), p.name...), '='), p.value)
+		w.write(before)
+		w.write(p.name)
+		w.write("=")
+		w.writeString(p.value)
 		before = ", "
 	}
 	if len(properties) > 0 {
-		dst = append(dst, ']')
+		w.write("]")
 	}
-	return append(dst, ";\n"...)
+	w.write(";\n")
 }
 
-// appendDOTString quotes text so that Graphviz reads the same bytes. In quotes there is no
-// way to write a lone backslash before a quote, a line break or the end, so such a one is
-// joined on in angle brackets, where it has no meaning.
-func appendDOTString(dst []byte, text string) []byte {
-	dst = append(dst, '"')
+// writeString quotes text so that Graphviz and gonum both read the same bytes.
+func (w *dotWriter) writeString(text string) {
+	start := len(w.text)
+	w.write(`"`)
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			dst = append(dst, `\"`...)
-		case c != '\\':
-			dst = append(dst, c)
-		case i+1 == len(text) || text[i+1] == '"' || text[i+1] == '\n':
-			dst = append(dst, `"+<\>+"`...)
+		switch rest := text[i:]; {
+		case rest[0] == '"':
+			w.write(`\"`)
+		case rest[0] != '\\':
+			w.write(rest[:1])
+		case len(rest) == 1 || rest[1] == '"' || rest[1] == '\n':
+			w.text = w.text[:start]
+			w.writeBracketed(text)
+			return
 		default:
-			dst = append(dst, c, text[i+1])
-			i++
+			w.write(rest[:2])
+			if i++; strings.HasPrefix(rest, "\\\\\n") {
+				w.write("\\\n") // a continuation, which keeps gonum from taking the pair for one
+			}
 		}
 	}
-	return append(dst, '"')
+	w.write(`"`)
+}
+
+// writeBracketed writes text that quotes cannot hold: it has a lone backslash before a quote,
+// a line break or its end.
+func (w *dotWriter) writeBracketed(text string) {
+	if strings.ContainsAny(text, "<>") && w.err == nil {
+		w.err = fmt.Errorf("DOT cannot hold %.40q, which has both an angle bracket and a backslash "+
+			"before a quote, a line break or its end: write JSON or GraphML instead", text)
+	}
+	w.write("<" + text + ">")
 }

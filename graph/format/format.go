@@ -113,7 +113,8 @@ func (o Options) checked() (_ Options, err error) {
 
 // Limits on input. Past one of them, a reader returns an error that names it.
 const (
-	maxDocumentBytes = 1<<31 - 1 // of a graph that is parsed whole: JSON, GraphML or DOT
+	maxDocumentBytes = 1<<31 - 1 // of a graph that is parsed whole
+	maxDOTBytes      = 64 << 20  // because its syntax tree takes many times the room
 	maxRowBytes      = 1 << 20   // in a table
 	maxColumns       = 4096      // in a table
 	maxNesting       = 200       // of XML elements and DOT subgraphs

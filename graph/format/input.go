@@ -128,17 +128,23 @@ func (in *input) expectAll() {
 	}
 }
 
-// all returns the rest of the text.
-func (in *input) all(ctx context.Context) (string, error) {
-	for in.expectAll(); max(in.size, len(in.buf)) < maxDocumentBytes; {
+// all returns the rest of the text, or tooLong if that reaches a limit.
+func (in *input) all(ctx context.Context, limit int, tooLong error) (string, error) {
+	if in.size < limit {
+		in.expectAll()
+	}
+	for max(in.size, len(in.buf)) < limit {
 		if ctx.Err() != nil || !in.fill() {
 			return in.head(), cmp.Or(ctx.Err(), in.failure())
 		}
 	}
-	return "", errDocumentSize
+	return "", tooLong
 }
 
-var errDocumentSize = errors.New("the graph is over the limit of 2 GiB for this format: save it as an edge list")
+var (
+	errDocumentSize = errors.New("the graph is over the limit of 2 GiB for this format: save it as an edge list")
+	errDOTSize      = errors.New("the graph is over the limit of 64 MiB for DOT: save it as JSON or an edge list")
+)
 
 // blocks yields the rest of the text in runs of whole records. The function cut returns the
 // length of those at the start of its argument. A record over the limit gives tooLong.

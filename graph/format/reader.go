@@ -151,7 +151,11 @@ func (r *Reader) readGraph(ctx context.Context, in *input) (*graph.Graph, error)
 	if r.format == MatrixMarket {
 		return r.readMatrix(ctx, in)
 	}
-	text, err := in.all(ctx)
+	limit, tooLong := maxDocumentBytes, errDocumentSize
+	if r.format == DOT {
+		limit, tooLong = maxDOTBytes, errDOTSize
+	}
+	text, err := in.all(ctx, limit, tooLong)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package format
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,11 +33,30 @@ func contents(g *graph.Graph) []any {
 	return all
 }
 
+// fitsDOT reports whether every name in a graph can stand in quotes or in angle brackets.
+func fitsDOT(g *graph.Graph) bool {
+	names := []string{g.Origin().Name, g.Origin().File}
+	for n := range graph.NodeID(g.NumNodes()) {
+		names = append(names, g.ID(n), g.Node(n).Type)
+	}
+	for i := range g.NumEdges() {
+		names = append(names, g.Edge(i).Out, g.Edge(i).In)
+	}
+	loneBackslash := regexp.MustCompile(`(^|[^\\])(\\\\)*\\("|\n|$)`)
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return strings.ContainsAny(name, "<>") && loneBackslash.MatchString(name)
+	})
+}
+
 func requireRoundTrip(t rapid.TB, g *graph.Graph, file string) {
 	var out strings.Builder
 	w, err := NewWriter(&out, file, WriteOptions{})
 	require.NoError(t, err)
-	require.NoError(t, w.Write(context.Background(), g))
+	if err = w.Write(context.Background(), g); file == "g.dot" && !fitsDOT(g) {
+		require.ErrorContains(t, err, "both an angle bracket and a backslash")
+		return
+	}
+	require.NoError(t, err)
 	r, err := NewReader(strings.NewReader(out.String()), "in", Options{})
 	require.NoError(t, err)
 	back, err := r.Graph(context.Background())
