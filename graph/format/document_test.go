@@ -53,6 +53,7 @@ func jsonCases() map[string]readCase {
 func graphMLCases() map[string]readCase {
 	wrap := func(keys, body string) string { return "<graphml>" + keys + "<graph>" + body + "</graph></graphml>" }
 	const ab = `<edge id="e" source="a" target="b"`
+	wide := strings.Join(strings.Split(`<?xml version="1.0" encoding="UTF-16"?>`+wrap("", ab+"/>"), ""), "\x00") + "\x00"
 	return map[string]readCase{
 		"yEd group": {text: wrap("", `<node id="g"><data key="d"><y:G><y:NodeLabel>G<y:M/></y:NodeLabel></y:G></data>
 			<graph edgedefault="undirected"><node id="a"/><node id="b"/>`+ab+`/></graph></node>`), edges: "a-b", nodes: "g=G a b"},
@@ -61,26 +62,28 @@ func graphMLCases() map[string]readCase {
 		"prefix":            {text: `<?xml version="1.0"?><g:graphml xmlns:g="x"><g:graph><g:node id='a&amp;&#xe9;'/></g:graph></g:graphml>`, nodes: "a&é"},
 		"keys": {text: wrap(`<key id="w" for="edge" attr.name="weight"><default>2</default></key>`,
 			ab+"/>"+ab+`><data key="w"> 3<!-- c --><![CDATA[.5]]> </data><data key="labelE">r</data></edge>`), edges: "a>b*2 a>b:r*3.5"},
-		"Latin-1":        {text: `<?xml version="1.0" encoding="ISO-8859-1"?>` + wrap("", "<node id='\xe9'/>"), nodes: "é"},
-		"UTF-16":         {text: strings.Join(strings.Split(`<?xml version="1.0" encoding="UTF-16"?>`+wrap("", ab+"/>"), ""), "\x00") + "\x00", edges: "a>b"},
-		"not UTF-8":      {text: wrap("", "\n<node id='\xe9'/>"), err: "in:2:11: this is not UTF-8"},
-		"stale Latin-1":  {text: `<?xml version="1.0" encoding="ISO-8859-1"?>` + wrap("", "<node id='é'/>"), nodes: "é"},
-		"Latin-1 place":  {text: `<?xml version="1.0" encoding="latin1"?>` + wrap("", "<node id='\xe9\xe9\xe9'/>\n<node/>"), err: "in:2:1: the node has no id"},
-		"false encoding": {text: `<?xml version="1.0" encoding="Shift_JIS"?>` + wrap("", "\n<node id='\xff'/>"), err: "in:2:11: this is not Shift_JIS"},
-		"bad comment":    {text: wrap("", "\n<!-- \xe9 -->"), err: "in:2:6: this is not UTF-8"},
-		"folded value":   {text: wrap("", "<node id='a\r\nb'/><node id='c&#10;d'/>"), nodes: "a b c\nd"},
-		"XML 1.1":        {text: `<?xml version="1.1"?>` + wrap("", ""), err: `in:1: invalid XML: unsupported version "1.1"`},
-		"stray end":      {text: wrap("", "") + "</a>", err: "closes nothing"},
-		"cut in a tag":   {text: "<graphml>\n<graph", err: "in:2: invalid XML: the text ends too soon"},
-		"own entity":     {text: `<!DOCTYPE g [<!ENTITY x "y>">]>` + wrap("", `<node id="&x;"/>`), err: "not a known reference"},
-		"repeated id":    {text: wrap("", "<node id='a'/>\n<node id='a'/>"), err: "in:2:1: two nodes"},
-		"no target":      {text: wrap("", `<edge source="a"/>`), err: "no target"},
-		"hyperedge":      {text: wrap("", "<hyperedge/>"), err: "hyperedges"},
-		"second graph":   {text: wrap("<graph/>", ""), err: "second graph"},
-		"other XML":      {text: `<?xml version="1.0"?><gexf/>`, err: "<gexf>"},
-		"wrong end":      {text: wrap("", "<node id='a'>"), err: "does not close"},
-		"cut short":      {text: "<graphml><graph>", err: "cut short"},
-		"nesting":        {text: wrap("", strings.Repeat("<a>", maxNesting)), err: "limit of 200"},
+		"Latin-1":          {text: `<?xml version="1.0" encoding="ISO-8859-1"?>` + wrap("", "<node id='\xe9'/>"), nodes: "é"},
+		"UTF-16":           {text: "\xff\xfe" + wide, edges: "a>b"},
+		"unmarked UTF-16":  {text: wide, err: "in:1: this is not UTF-8 text: save the file as UTF-8, or as UTF-16 with a byte-order mark"},
+		"unmarked GraphML": {text: wide, opts: Options{Format: GraphML}, err: "in:1:2: this is not UTF-8"},
+		"not UTF-8":        {text: wrap("", "\n<node id='\xe9'/>"), err: "in:2:11: this is not UTF-8"},
+		"stale Latin-1":    {text: `<?xml version="1.0" encoding="ISO-8859-1"?>` + wrap("", "<node id='é'/>"), nodes: "é"},
+		"Latin-1 place":    {text: `<?xml version="1.0" encoding="latin1"?>` + wrap("", "<node id='\xe9\xe9\xe9'/>\n<node/>"), err: "in:2:1: the node has no id"},
+		"false encoding":   {text: `<?xml version="1.0" encoding="Shift_JIS"?>` + wrap("", "\n<node id='\xff'/>"), err: "in:2:11: this is not Shift_JIS"},
+		"bad comment":      {text: wrap("", "\n<!-- \xe9 -->"), err: "in:2:6: this is not UTF-8"},
+		"folded value":     {text: wrap("", "<node id='a\r\nb'/><node id='c&#10;d'/>"), nodes: "a b c\nd"},
+		"XML 1.1":          {text: `<?xml version="1.1"?>` + wrap("", ""), err: `in:1: invalid XML: unsupported version "1.1"`},
+		"stray end":        {text: wrap("", "") + "</a>", err: "closes nothing"},
+		"cut in a tag":     {text: "<graphml>\n<graph", err: "in:2: invalid XML: the text ends too soon"},
+		"own entity":       {text: `<!DOCTYPE g [<!ENTITY x "y>">]>` + wrap("", `<node id="&x;"/>`), err: "not a known reference"},
+		"repeated id":      {text: wrap("", "<node id='a'/>\n<node id='a'/>"), err: "in:2:1: two nodes"},
+		"no target":        {text: wrap("", `<edge source="a"/>`), err: "no target"},
+		"hyperedge":        {text: wrap("", "<hyperedge/>"), err: "hyperedges"},
+		"second graph":     {text: wrap("<graph/>", ""), err: "second graph"},
+		"other XML":        {text: `<?xml version="1.0"?><gexf/>`, err: "<gexf>"},
+		"wrong end":        {text: wrap("", "<node id='a'>"), err: "does not close"},
+		"cut short":        {text: "<graphml><graph>", err: "cut short"},
+		"nesting":          {text: wrap("", strings.Repeat("<a>", maxNesting)), err: "limit of 200"},
 	}
 }
 

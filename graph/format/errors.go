@@ -52,20 +52,21 @@ func belowLine(lines int, err error) error {
 	return e
 }
 
-// checkUTF8 places an error at the first byte of text that is not UTF-8.
+// checkUTF8 places an error at the first byte of text that is not UTF-8. A zero byte counts, as
+// the sign of UTF-16 without a byte-order mark.
 func checkUTF8(text string) error {
-	if utf8.ValidString(text) {
+	if isText(text) {
 		return nil
 	}
 	for i, c := range text {
-		if c == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+		if c == 0 || c == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
 			return errorAt(text, i, errNotUTF8)
 		}
 	}
 	return nil
 }
 
-var errNotUTF8 = errors.New("this is not UTF-8 text: save the file as UTF-8")
+var errNotUTF8 = errors.New("this is not UTF-8 text: save the file as UTF-8, or as UTF-16 with a byte-order mark")
 
 // inFile adds a file's name to err, which may be nil.
 func inFile(name string, err error) error {

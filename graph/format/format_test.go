@@ -93,15 +93,17 @@ func gzipped(text string) string {
 
 func TestInput(t *testing.T) {
 	runCases(t, map[string]readCase{
-		"gzip":       {text: gzipped("a b\n") + gzipped("b c\n"), edges: "a>b b>c"},
-		"cut gzip":   {text: gzipped(strings.Repeat("a b\n", 99))[:25], err: "cut short"},
-		"gzip bomb":  {text: gzipped(`{"edges":[`) + strings.Repeat(gzipped(strings.Repeat("{},", 1<<20)), 12), err: "limit of 400 times"},
-		"UTF-16":     {text: "\xff\xfea\x00,\x00\xe9\x00", edges: "a>é"},
-		"empty":      {err: "in: the file holds no graph"},
-		"workbook":   {text: "PK\x03\x04", err: "workbook"},
-		"Pajek":      {text: "*Vertices 2\n1 a\n2 b", err: "Pajek"},
-		"bad format": {opts: Options{Format: "xls"}, err: "unknown graph format"},
-		"bad header": {opts: Options{Header: "maybe"}, err: `"yes" or "no"`},
+		"gzip":             {text: gzipped("a b\n") + gzipped("b c\n"), edges: "a>b b>c"},
+		"cut gzip":         {text: gzipped(strings.Repeat("a b\n", 99))[:25], err: "cut short"},
+		"gzip bomb":        {text: gzipped(`{"edges":[`) + strings.Repeat(gzipped(strings.Repeat("{},", 1<<20)), 12), err: "limit of 400 times"},
+		"UTF-16":           {text: "\xff\xfea\x00,\x00\xe9\x00", edges: "a>é"},
+		"gzipped UTF-16":   {text: gzipped("\xfe\xff\x00a\x00,\x00\xe9"), edges: "a>é"},
+		"bad after a mark": {text: "\ufeffa,b\nb,\xe9", err: "in:2: this is not UTF-8"},
+		"empty":            {err: "in: the file holds no graph"},
+		"workbook":         {text: "PK\x03\x04", err: "workbook"},
+		"Pajek":            {text: "*Vertices 2\n1 a\n2 b", err: "Pajek"},
+		"bad format":       {opts: Options{Format: "xls"}, err: "unknown graph format"},
+		"bad header":       {opts: Options{Header: "maybe"}, err: `"yes" or "no"`},
 	})
 }
 

@@ -1,7 +1,7 @@
 package format
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,7 +10,6 @@ import (
 	"iter"
 	"math"
 	"os"
-	"strings"
 	"unsafe"
 
 	"github.com/klauspost/compress/gzip"
@@ -38,41 +37,31 @@ type input struct {
 
 // newInput undoes gzip compression, and obeys a byte-order mark.
 func newInput(r io.Reader) (*input, error) {
-	in := &input{r: r}
+	in, buffered := new(input), bufio.NewReaderSize(r, blockSize)
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			in.size = int(min(info.Size(), math.MaxInt-1))
 		}
 	}
-	if in.fill(); in.failure() != nil {
-		return nil, in.err
+	const gzipMagic = "\x1f\x8b"
+	magic, err := buffered.Peek(len(gzipMagic))
+	if err != nil && err != io.EOF {
+		return nil, err
 	}
-	if strings.HasPrefix(in.head(), "\x1f\x8b") {
-		packed := &countingReader{r: in.rest()}
+	if string(magic) == gzipMagic {
+		packed := &countingReader{r: buffered}
 		unpacked, err := gzip.NewReader(packed)
 		if err != nil {
 			return nil, gzipError(err)
 		}
-		in = &input{r: &expansionGuard{packed, countingReader{r: unpacked}}}
-		in.fill()
+		in.size, r = 0, &expansionGuard{packed, countingReader{r: unpacked}}
+	} else {
+		r = buffered
 	}
-	switch head := in.head(); {
-	case strings.HasPrefix(head, "\ufeff"): // spared the decoder's copy, and its silent repairs
-		in.buf = in.buf[len("\ufeff"):]
-	case head >= "\xfe":
-		in = in.decoded(unicode.BOMOverride(transform.Nop))
-	case strings.HasPrefix(head, "<\x00?\x00"): // XML names its own encoding, so needs no mark
-		in = in.decoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder())
-	case strings.HasPrefix(head, "\x00<\x00?"):
-		in = in.decoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder())
-	}
+	// Nop leaves bad UTF-8 for the readers to report, where a decoder would repair it.
+	in.r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	in.fill()
 	return in, in.failure()
-}
-
-func (in *input) decoded(decoder transform.Transformer) *input {
-	text := &input{r: transform.NewReader(in.rest(), decoder)}
-	text.fill()
-	return text
 }
 
 // head returns the text that has been read ahead.
@@ -80,8 +69,6 @@ func (in *input) head() string { return view(in.buf) }
 
 // view returns the text of bytes that will not change while it is in use.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-func (in *input) rest() io.Reader { return io.MultiReader(bytes.NewReader(in.buf), in.r) }
 
 func (in *input) failure() error {
 	if in.err == io.EOF {
