@@ -35,6 +35,15 @@ func (m *BlockMatrix) Block(layer int, block int32) []float64 {
 	return m.Tables[layer][int(block)*area:][:area]
 }
 
+// mixAt returns the weight of each layer in one row.
+func (m *BlockMatrix) mixAt(row int32, weights func(row int32) []float64) ([]float64, error) {
+	mix := weights(row)
+	if len(mix) != len(m.Tables) {
+		return nil, fmt.Errorf("row %d has %d weights for %d layers", row, len(mix), len(m.Tables))
+	}
+	return mix, nil
+}
+
 // Head returns the first rows of m, sharing its memory.
 func (m *BlockMatrix) Head(rows int) *BlockMatrix {
 	head := *m
@@ -45,7 +54,7 @@ func (m *BlockMatrix) Head(rows int) *BlockMatrix {
 // Validate reports whether every index of m is in range. The other methods assume so.
 func (m *BlockMatrix) Validate() error {
 	switch {
-	case m.Size < 1 || m.Cols < 0 || len(m.Tables) == 0:
+	case m == nil || m.Size < 1 || m.Cols < 0 || len(m.Tables) == 0:
 		return errors.New("a block matrix needs a positive block size and a table")
 	case len(m.Start) == 0 || m.Start[0] != 0 || int(m.Start[m.Rows()]) != len(m.Entries) || !slices.IsSorted(m.Start):
 		return errors.New("the row starts must rise from 0 to the number of entries")
@@ -66,7 +75,7 @@ func (m *BlockMatrix) Validate() error {
 
 // Split returns the same matrix in smaller blocks, whose size must divide m.Size. It leaves
 // out those that are zero in every layer. With n = m.Size/size, the tile in row a and
-// column b of block k becomes block (k·n + a)·n + b.
+// column b of block k becomes block (k·n + a)·n + b. With size 1 it shares m's tables.
 func (m *BlockMatrix) Split(size int) (*BlockMatrix, error) {
 	if size < 1 || m.Size%size != 0 {
 		return nil, fmt.Errorf("blocks of size %d do not split into blocks of size %d", m.Size, size)
@@ -75,30 +84,11 @@ func (m *BlockMatrix) Split(size int) (*BlockMatrix, error) {
 	if n == 1 {
 		return m, nil
 	}
-	split := &BlockMatrix{Size: size, Cols: m.Cols * n, Start: make([]int32, 1, m.Rows()*n+1)}
-	used := make([]bool, len(m.Tables[0])/size/size)
-	for _, table := range m.Tables {
-		tiles := make([]float64, len(table))
-		for i, value := range table {
-			if value != 0 {
-				row, col := i/m.Size, i%m.Size
-				tile := row/size*n + col/size
-				tiles[(tile*size+row%size)*size+col%size], used[tile] = value, true
-			}
-		}
-		split.Tables = append(split.Tables, tiles)
-	}
-	tileCols := make([][]int32, len(used)/n) // for each row of tiles, those in use
-	for tile := range used {
-		if used[tile] {
-			tileCols[tile/n] = append(tileCols[tile/n], int32(tile%n))
-		}
-	}
+	split := &BlockMatrix{Size: size, Cols: m.Cols * n, Start: make([]int32, 1, m.Rows()*n+1), Tables: m.tiledTables(size)}
+	first, busy := split.busyTiles(n)
 	count := 0
 	for _, e := range m.Entries {
-		for _, cols := range tileCols[int(e.Block)*n:][:n] {
-			count += len(cols)
-		}
+		count += first[(int(e.Block)+1)*n] - first[int(e.Block)*n]
 	}
 	if max(count, m.Cols*m.Size) > MaxEntries {
 		return nil, fmt.Errorf("%d entries of size %d are past the limit of %d", count, size, MaxEntries)
@@ -107,14 +97,55 @@ func (m *BlockMatrix) Split(size int) (*BlockMatrix, error) {
 	for r, n := int32(0), int32(n); int(r) < m.Rows(); r++ {
 		for a := range n {
 			for _, e := range m.Row(r) {
-				for _, b := range tileCols[e.Block*n+a] {
-					split.Entries = append(split.Entries, Entry{Col: e.Col*n + b, Block: (e.Block*n+a)*n + b, Scale: e.Scale})
+				strip := e.Block*n + a
+				for _, b := range busy[first[strip]:first[strip+1]] {
+					split.Entries = append(split.Entries, Entry{Col: e.Col*n + b, Block: strip*n + b, Scale: e.Scale})
 				}
 			}
 			split.Start = append(split.Start, int32(len(split.Entries)))
 		}
 	}
 	return split, nil
+}
+
+// tiledTables lays the tables out tile by tile. Single numbers already are.
+func (m *BlockMatrix) tiledTables(size int) (tables [][]float64) {
+	if size == 1 {
+		return m.Tables
+	}
+	n := m.Size / size
+	for _, table := range m.Tables {
+		tiles := make([]float64, len(table))
+		for i, value := range table {
+			if value != 0 {
+				row, col := i/m.Size, i%m.Size
+				tiles[((row/size*n+col/size)*size+row%size)*size+col%size] = value
+			}
+		}
+		tables = append(tables, tiles)
+	}
+	return tables
+}
+
+// busyTiles cuts the tables into strips of n blocks. The positions in strip s of those that
+// are not zero in every layer are busy[first[s]:first[s+1]].
+func (m *BlockMatrix) busyTiles(n int) (first []int, busy []int32) {
+	area := m.Size * m.Size
+	first = make([]int, len(m.Tables[0])/area/n+1)
+	for strip := range len(first) - 1 {
+		for _, table := range m.Tables {
+			for i, value := range table[strip*n*area:][:n*area] {
+				if value != 0 {
+					busy = append(busy, int32(i/area))
+				}
+			}
+		}
+		found := busy[first[strip]:]
+		slices.Sort(found)
+		busy = busy[:first[strip]+len(slices.Compact(found))]
+		first[strip+1] = len(busy)
+	}
+	return first, busy
 }
 
 // MaxEntries is the most entries that a BlockMatrix may hold, 16 GB of them.

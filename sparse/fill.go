@@ -6,8 +6,10 @@ import "math/bits"
 // removed: each list is read only once, when its row is eliminated, skipping dead ends.
 type fillGraph struct {
 	rows  []fillRow
-	links []link  // links[0] ends every list
-	table []int32 // a hash set of the links
+	links []link    // links[0] ends every list
+	table []int32   // a hash set of the links
+	bits  *bitGraph // once it is set, it replaces those two
+	size  int       // the number of links, live or dead
 
 	// Rows wait in queues, one for each range of costs. Taking the oldest keeps the chains of
 	// dependence short.
@@ -70,6 +72,7 @@ func (g *fillGraph) connect(from, to int32) {
 	*cell = int32(len(g.links))
 	g.links = append(g.links, link{from, to, source.firstOut, target.firstIn})
 	source.firstOut, target.firstIn = *cell, *cell
+	g.size++
 	source.outs++
 	target.ins++
 	if 2*len(g.links) > len(g.table) {
@@ -86,6 +89,24 @@ func (g *fillGraph) eliminate(k int32, before, after []int32) (predecessors, suc
 	g.dequeue(k)
 	g.rows[k].eliminated = true
 	known := len(after)
+	if g.bits != nil {
+		before, after = g.bypassInBits(k, before, after)
+	} else {
+		before, after = g.bypassInLists(k, before, after)
+	}
+	for _, neighbours := range [...][]int32{before, after[known:]} {
+		for _, i := range neighbours {
+			if row := &g.rows[i]; bucketOf(row.cost()) != row.bucket {
+				g.dequeue(i)
+				g.enqueue(i)
+			}
+		}
+	}
+	return before, after
+}
+
+func (g *fillGraph) bypassInLists(k int32, before, after []int32) (predecessors, successors []int32) {
+	known := len(after)
 	for l := g.rows[k].firstOut; l != 0; l = g.links[l].nextOut {
 		if to := g.links[l].to; !g.rows[to].eliminated {
 			after = append(after, to)
@@ -100,14 +121,6 @@ func (g *fillGraph) eliminate(k int32, before, after []int32) (predecessors, suc
 				if to != from {
 					g.connect(from, to)
 				}
-			}
-		}
-	}
-	for _, neighbours := range [...][]int32{before, after[known:]} {
-		for _, i := range neighbours {
-			if row := &g.rows[i]; bucketOf(row.cost()) != row.bucket {
-				g.dequeue(i)
-				g.enqueue(i)
 			}
 		}
 	}

@@ -30,14 +30,11 @@ type LU struct {
 
 // NewLU makes room for the factors of m, which must fit the ordering.
 func NewLU(m *BlockMatrix, o *Ordering) (*LU, error) {
-	if err := m.Validate(); err != nil {
+	if err := o.check(m); err != nil {
 		return nil, err
 	}
 	if m.Size > MaxBlockSize {
 		return nil, fmt.Errorf("blocks of size %d must be split to at most %d", m.Size, MaxBlockSize)
-	}
-	if !o.Fits(m) {
-		return nil, errors.New("the ordering was made for another pattern")
 	}
 	return &LU{
 		ordering: o, matrix: m, kernels: kernel.ForFactor(m.Size),
@@ -53,6 +50,9 @@ func (lu *LU) Invalidate(row int32) { lu.stale[row] = true }
 // the first call, it redoes only the invalidated rows and those that depend on them, with
 // the same result to the bit.
 func (lu *LU) Factor(ctx context.Context, weights func(row int32) []float64) error {
+	if lu.ordering == nil || weights == nil {
+		return errors.New("factorising needs an LU from NewLU, and weights for its layers")
+	}
 	all, work := !lu.factored, int32(0)
 	lu.factored = false
 	for step, k := range lu.ordering.order {
@@ -65,9 +65,9 @@ func (lu *LU) Factor(ctx context.Context, weights func(row int32) []float64) err
 			}
 			work = 0
 		}
-		mix := weights(k)
-		if len(mix) != len(lu.matrix.Tables) {
-			return fmt.Errorf("row %d has %d weights for %d layers", k, len(mix), len(lu.matrix.Tables))
+		mix, err := lu.matrix.mixAt(k, weights)
+		if err != nil {
+			return err
 		}
 		if !lu.kernels.Invert(lu.reduce(k, mix)) {
 			kernel.InvertTrapping(lu.reduce(k, mix), lu.matrix.Size)

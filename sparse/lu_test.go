@@ -48,6 +48,9 @@ func TestLUAgreesWithADenseSolve(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := drawRand(t)
 		m := randomChain(r, 1+r.IntN(15), 1+r.IntN(sparse.MaxBlockSize), 4)
+		if r.IntN(4) == 0 { // enough fill to be ordered by bits, in several words
+			m = randomChain(r, 70+r.IntN(80), 1, 12)
+		}
 		n, lanes := m.Cols*m.Size, []int{1, sparse.Lanes}[r.IntN(2)]
 		weights := slices.Repeat([][]float64{{1, 0}}, m.Rows())
 		weigh := func(row int32) []float64 { return weights[row] }
@@ -86,6 +89,13 @@ func TestLUAgreesWithADenseSolve(t *testing.T) {
 		require.NoError(t, fresh.Visits(again, seeds, new(sparse.Workspace)))
 		require.Equal(t, again, x, "refactorising is factorising")
 
+		if m.Size == 1 && lanes == 1 {
+			for state, visits := range must(must(sparse.FactorWide(t.Context(), m, ordering, weigh)).Visits(seeds)) {
+				again[state] = visits.Float64()
+			}
+			require.True(t, floats.EqualApprox(x, again, 1e-12))
+		}
+
 		require.NoError(t, want.Solve(system, b))
 		require.NoError(t, lu.Values(b.RawMatrix().Data))
 		require.True(t, mat.EqualApprox(&want, b, 1e-12))
@@ -98,6 +108,7 @@ func TestSplitKeepsTheMatrix(t *testing.T) {
 	for _, size := range []int{1, 2, 3, 6} {
 		require.Equal(t, must(m.Dense(0)), must(must(m.Split(size)).Dense(0)))
 	}
+	require.Same(t, &m.Tables[0][0], &must(m.Split(1)).Tables[0][0], "a large table is not held twice")
 	_, err := m.Split(4)
 	require.ErrorContains(t, err, "do not split")
 }
@@ -122,6 +133,12 @@ func TestLURefusesMisuse(t *testing.T) {
 	require.NoError(t, lu.Factor(t.Context(), func(int32) []float64 { return []float64{1, 0} }))
 	require.ErrorContains(t, lu.Values(make([]float64, 15)), "neither 1 nor")
 	require.ErrorContains(t, lu.Visits(make([]float64, 14), []sparse.Seed{{State: 14}}, new(sparse.Workspace)), "outside the vector")
+
+	require.ErrorContains(t, lu.Factor(t.Context(), nil), "weights")
+	_, err = sparse.NewLU(m, nil)
+	require.ErrorContains(t, err, "missing")
+	_, err = sparse.Order(t.Context(), nil, noLimit)
+	require.Error(t, err)
 
 	other.Entries[0].Col = 99
 	_, err = sparse.Order(t.Context(), other, noLimit)

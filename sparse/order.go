@@ -35,7 +35,7 @@ type Budget struct {
 }
 
 // Order chooses how to eliminate the rows of an absorbing chain, always taking the row that
-// costs the fewest updates (Markowitz). Its time is in proportion to the
+// costs the fewest updates (Markowitz). Its time is at most in proportion to the
 // entries plus the updates, hubs or not. It stops as soon as it is likely to exceed the budget.
 func Order(ctx context.Context, m *BlockMatrix, budget Budget) (*Ordering, error) {
 	if err := m.Validate(); err != nil {
@@ -61,13 +61,16 @@ func Order(ctx context.Context, m *BlockMatrix, budget Budget) (*Ordering, error
 	for step := range n {
 		k, cost := remaining.cheapest()
 		// No row left is cheaper, and costs fall only near the end.
-		if cost*max(1, (n-step)/3) > budget.Updates || len(remaining.links) > budget.Blocks {
+		if cost*max(1, (n-step)/3) > budget.Updates || remaining.size > budget.Blocks {
 			return nil, ErrTooMuchFill
 		}
 		if budget.Updates -= cost; cost > 1<<10 || step%(1<<10) == 0 {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
+		}
+		if remaining.bits == nil && suitsBits(n-step, cost, budget.Updates) {
+			remaining.useBits()
 		}
 		first := len(upper)
 		predecessors, upper = remaining.eliminate(k, predecessors[:0], upper)
@@ -112,6 +115,17 @@ func (o *Ordering) layOut(upper []int32) {
 
 // Blocks returns the number of blocks in the factors.
 func (o *Ordering) Blocks() int { return len(o.cols) }
+
+// check is the error for a matrix that cannot be factorised in this order.
+func (o *Ordering) check(m *BlockMatrix) error {
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	if o == nil || o.pattern == nil || !o.Fits(m) {
+		return errors.New("the ordering is missing, or was made for another pattern")
+	}
+	return nil
+}
 
 // Fits reports whether m has the pattern that o was made for.
 func (o *Ordering) Fits(m *BlockMatrix) bool {

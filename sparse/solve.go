@@ -18,7 +18,8 @@ type Seed struct {
 	Mass        float64
 }
 
-// A Workspace is scratch memory for one goroutine's calls of [LU.Visits]. Its zero value is ready.
+// A Workspace is scratch memory for one goroutine's calls of [LU.Visits]. Its zero value
+// is ready, and nil stands for a new one.
 type Workspace struct {
 	reached []bool
 	ops     []kernel.Op
@@ -32,8 +33,12 @@ func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
 	if err != nil {
 		return err
 	}
+	if w == nil {
+		w = new(Workspace)
+	}
 	size := lu.matrix.Size
-	w.reached = append(w.reached[:0], make([]bool, lu.matrix.Cols)...)
+	w.reached = slices.Grow(w.reached[:0], lu.matrix.Cols)[:lu.matrix.Cols]
+	clear(w.reached)
 	clear(x[len(lu.ordering.order)*size*lanes:])
 	for _, seed := range seeds {
 		if uint(seed.State) >= uint(lu.matrix.Cols*size) || uint(seed.Lane) >= uint(lanes) {
