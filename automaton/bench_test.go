@@ -8,6 +8,7 @@ import (
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/syntax/python"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
 
@@ -66,7 +67,7 @@ func BenchmarkStates(b *testing.B) {
 func BenchmarkGivenVariants(b *testing.B) {
 	g, m := programModel(190, 4)
 	n := g.NumNodes()
-	m.Variants, m.VariantWeights = automaton.Given, tensor.Of(randomWeights(rand.New(rand.NewPCG(1, 1)), 0, n*n, 2), n, n, 2)
+	m.Variants, m.VariantWeights = automaton.Given, tensor.Of(fixture.Weights(rand.New(rand.NewPCG(1, 1)), 0, n*n, 2), n, n, 2)
 	benchmark(b, "exact", g, m, automaton.Options{})
 	benchmark(b, "steps", g, m, automaton.Options{Steps: 128})
 }

@@ -1,6 +1,7 @@
 package automaton
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -60,6 +61,9 @@ type Builder struct {
 // NewBuilder returns the builder for automata with the given special actions, of which
 // Finish is required. With none given it has all three.
 func NewBuilder(schema *graph.Schema, actions ...Action) (*Builder, error) {
+	if schema == nil {
+		return nil, errors.New("a builder needs a schema")
+	}
 	if len(actions) == 0 {
 		actions = []Action{Finish, Backtrack, Fail}
 	}
@@ -81,6 +85,10 @@ func NewBuilder(schema *graph.Schema, actions ...Action) (*Builder, error) {
 	}
 	return b, nil
 }
+
+var errNoBuilder = errors.New("there is no builder: make one with NewBuilder")
+
+func (b *Builder) isMissing() bool { return b == nil || b.schema == nil }
 
 // Schema returns the builder's schema.
 func (b *Builder) Schema() *graph.Schema { return b.schema }

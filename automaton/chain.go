@@ -63,6 +63,9 @@ type Chain struct {
 
 // NewChain sets walkers on a transition matrix. It keeps setup's arrays, which must not change.
 func NewChain(m *TransitionMatrix, setup Setup) (*Chain, error) {
+	if m == nil || m.blocks == nil {
+		return nil, errors.New("there is no transition matrix: make one with BuildTransitionMatrix")
+	}
 	if len(setup.StartStates) == 0 {
 		setup.StartStates = []int{0}
 	}
@@ -198,6 +201,9 @@ func (c *Chain) StartWeights(dst []float64, start graph.NodeID, output int) {
 
 // Starts checks a list of start nodes and an output relation. For a nil list it returns every node.
 func (c *Chain) Starts(starts []graph.NodeID, output int) ([]graph.NodeID, error) {
+	if c == nil || c.matrix == nil {
+		return nil, errors.New("there is no chain: make one with Compile or NewChain")
+	}
 	if outputs := len(c.setup.StartStates); output < 0 || output >= outputs {
 		return nil, fmt.Errorf("there is no output %d: the model's are 0 to %d", output, outputs-1)
 	}

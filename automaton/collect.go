@@ -44,9 +44,11 @@ const chunkNodes = 128
 
 // A collector turns a batch's visits into rows.
 type collector struct {
-	ops    [chunkNodes]kernel.Op
-	chunk  []float64 // [node][lane]
-	scales [sparse.Lanes]float64
+	ops     [chunkNodes]kernel.Op
+	chunk   []float64 // [node][lane], and then the same as [lane][node]
+	scales  [sparse.Lanes]float64
+	startAt [sparse.Lanes]int // where each lane's start is among the nodes
+	gather  kernel.GatherFunc
 
 	// Rows that are being trimmed, and the probability that a node must beat to join each.
 	candidates [sparse.Lanes]Row
@@ -57,67 +59,82 @@ var errOverflow = errors.New("the walks stay in a loop for over 1e308 steps, whi
 
 // collect fills in the batch's rows.
 func (w *worker) collect() error {
-	b, c, program := &w.batch, &w.collector, w.readout()
-	trims := w.opts.trims()
+	b, c, trims := &w.batch, &w.collector, w.opts.trims()
 	nodes := b.reached
 	if nodes == nil {
-		nodes = program.nodes
+		nodes = w.readout().nodes
 	} else if !trims {
 		nodes = append(w.nodes.take(len(nodes))[:0], nodes...)
 	}
-	var probs []float64
-	if !trims {
-		probs = w.probs.take(len(b.requests) * len(nodes))
-	}
-	var startAt [sparse.Lanes]int
 	for lane, r := range b.requests {
 		var o outcomes
 		for i := range o {
 			o[i] = b.visits[w.matrix.outcomeState(i)*b.lanes+lane]
 		}
-		r.Shares, c.scales[lane] = o.shares(w.setup.BacktrackFails)
-		startAt[lane], _ = slices.BinarySearch(nodes, r.Start)
-		if trims {
-			c.candidates[lane].Nodes, c.candidates[lane].Probs = c.candidates[lane].Nodes[:0], c.candidates[lane].Probs[:0]
-			c.floors[lane] = math.Nextafter(w.opts.MinProb, 0)
-		} else {
-			r.Nodes, r.Probs = nodes, probs[lane*len(nodes):][:len(nodes):len(nodes)]
-		}
-	}
-
-	resize(&c.chunk, 2*chunkNodes*sparse.Lanes)
-	byNode, byLane := c.chunk[:chunkNodes*sparse.Lanes], c.chunk[chunkNodes*sparse.Lanes:]
-	gather := kernel.ForVector(1, b.lanes).Gather
-	for first := 0; first < len(nodes); first += chunkNodes {
-		some := nodes[first:min(first+chunkNodes, len(nodes))]
-		for i, node := range some {
-			c.ops[i] = kernel.Op{Dst: int32(i), First: program.start[node], End: program.start[node+1]}
-		}
-		gather(byNode, b.visits, nil, w.matrix.table, c.ops[:len(some)], program.terms)
-		for lane := range b.requests {
-			if i := startAt[lane] - first; i >= 0 && i < len(some) {
-				byNode[i*b.lanes+lane] += b.atStart[lane]
-			}
-		}
-		dst, stride := byLane, chunkNodes
-		if !trims {
-			dst, stride = probs[first:], len(nodes)
-		}
-		if !kernel.Unpack(dst, byNode[:len(some)*b.lanes], c.scales[:len(b.requests)], stride, b.lanes) {
+		if r.Shares, c.scales[lane] = o.shares(w.setup.BacktrackFails); !(r.Finished+r.Failed+r.Unfinished < 2) {
 			return errOverflow
 		}
-		for lane := 0; trims && lane < len(b.requests); lane++ {
-			c.consider(lane, some, byLane[lane*chunkNodes:], w.opts.Top)
+		c.startAt[lane], _ = slices.BinarySearch(nodes, r.Start)
+	}
+	resize(&c.chunk, 2*chunkNodes*sparse.Lanes)
+	c.gather = kernel.ForVector(1, b.lanes).Gather
+	if trims {
+		return w.collectTrimmed(nodes)
+	}
+	probs := w.probs.take(len(b.requests) * len(nodes))
+	for lane, r := range b.requests {
+		r.Nodes, r.Probs = nodes, probs[lane*len(nodes):][:len(nodes):len(nodes)]
+	}
+	for first := 0; first < len(nodes); first += chunkNodes {
+		if err := w.readChunk(probs[first:], len(nodes), nodes, first); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// collectTrimmed never stores a whole row.
+func (w *worker) collectTrimmed(nodes []graph.NodeID) error {
+	b, c := &w.batch, &w.collector
+	for lane := range b.requests {
+		c.candidates[lane].Nodes, c.candidates[lane].Probs = c.candidates[lane].Nodes[:0], c.candidates[lane].Probs[:0]
+		c.floors[lane] = math.Nextafter(w.opts.MinProb, 0)
+	}
+	byLane := c.chunk[chunkNodes*sparse.Lanes:]
+	for first := 0; first < len(nodes); first += chunkNodes {
+		if err := w.readChunk(byLane, chunkNodes, nodes, first); err != nil {
+			return err
+		}
+		for lane := range b.requests {
+			c.consider(lane, chunkAt(nodes, first), byLane[lane*chunkNodes:], w.opts.Top)
 		}
 	}
 	for lane, r := range b.requests {
-		if !(r.Finished+r.Failed+r.Unfinished < 2) {
-			return errOverflow
+		kept := c.candidates[lane].Trim(w.opts.Top, w.opts.MinProb)
+		r.Nodes, r.Probs = kept.Nodes, kept.Probs
+	}
+	return nil
+}
+
+func chunkAt(nodes []graph.NodeID, first int) []graph.NodeID {
+	return nodes[first:min(first+chunkNodes, len(nodes))]
+}
+
+// readChunk writes the probabilities of one chunk of the nodes to dst, with the lanes stride apart.
+func (w *worker) readChunk(dst []float64, stride int, nodes []graph.NodeID, first int) error {
+	b, c, program, some := &w.batch, &w.collector, w.readout(), chunkAt(nodes, first)
+	for i, node := range some {
+		c.ops[i] = kernel.Op{Dst: int32(i), First: program.start[node], End: program.start[node+1]}
+	}
+	byNode := c.chunk[:len(some)*b.lanes]
+	c.gather(byNode, b.visits, nil, w.matrix.table, c.ops[:len(some)], program.terms)
+	for lane := range b.requests {
+		if i := c.startAt[lane] - first; i >= 0 && i < len(some) {
+			byNode[i*b.lanes+lane] += b.atStart[lane]
 		}
-		if trims {
-			kept := c.candidates[lane].Trim(w.opts.Top, w.opts.MinProb)
-			r.Nodes, r.Probs = kept.Nodes, kept.Probs
-		}
+	}
+	if !kernel.Unpack(dst, byNode, c.scales[:len(b.requests)], stride, b.lanes) {
+		return errOverflow
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package automaton
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -65,6 +66,12 @@ type encoder struct {
 
 // encode leaves out the edges for which taken[node type][out] is false, unless taken is nil.
 func (b *Builder) encode(g *graph.Graph, taken [][]bool) (*EncodedGraph, error) {
+	if b.isMissing() {
+		return nil, errNoBuilder
+	}
+	if g == nil || g.Schema() == nil {
+		return nil, errors.New("there is no graph to encode: build or read one")
+	}
 	n := g.NumNodes()
 	e := &encoder{schemaMatch: b.match(g.Schema(), taken), graph: g, firstTag: make([]int32, n+1)}
 	e.EncodedGraph = &EncodedGraph{
@@ -203,6 +210,9 @@ func numberLabels(g *graph.Graph) []int32 {
 
 // validate reports whether every index of an encoding is in range for the builder.
 func (b *Builder) validate(enc *EncodedGraph) error {
+	if enc == nil {
+		return errors.New("there is no encoded graph")
+	}
 	n, t := len(enc.InitialToSpecial), len(enc.InTaggedToSpecial)
 	within := func(indices []int32, limit int) bool {
 		return !slices.ContainsFunc(indices, func(i int32) bool { return uint(i) >= uint(limit) })

@@ -1,6 +1,8 @@
 package automaton
 
 import (
+	"slices"
+
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/kernel"
 )
@@ -85,7 +87,9 @@ func (f *fan) weightAt(row int32, variant int) int32 {
 
 // weigh sets a batch's weights.
 func (f *fan) weigh(c *Chain, b *batch) {
-	b.weights = append(b.weights[:0], make([]float64, len(f.groups)*f.variants*b.lanes)...)
+	n := len(f.groups) * f.variants * b.lanes
+	b.weights = slices.Grow(b.weights[:0], n)[:n]
+	clear(b.weights)
 	for group := 1; group < len(f.groups); group++ {
 		weights := b.weights[group*f.variants*b.lanes:]
 		for lane, r := range b.requests {

@@ -10,44 +10,11 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 )
 
-type arc struct {
-	from, to int
-	weight   float64
-}
-
-// markov returns the walker that follows weighted arcs until it is at a node with none.
-func markov(t testing.TB, nodes int, arcs ...arc) *automaton.Chain {
-	schema := must(graph.NewSchema(
-		graph.NodeType{Name: "go", In: []string{"in"}, Out: []string{"next"}},
-		graph.NodeType{Name: "stop", In: []string{"in"}}))
-	types := map[int]string{}
-	for node := range nodes {
-		types[node] = "stop"
-	}
-	for _, a := range arcs {
-		types[a.from] = "go"
-	}
-	b := graph.NewBuilder(schema)
-	for node := range nodes {
-		b.AddNode(graph.Node{ID: fmt.Sprint(node), Type: types[node]})
-	}
-	for _, a := range arcs {
-		b.Connect(int32(a.from), "next", int32(a.to), "in").Weight(a.weight)
-	}
-	params := must(must(automaton.NewBuilder(schema, automaton.Finish)).NewRoutingParams(1, 1))
-	copy(params.Values(), []float64{1, 1, 0, 0, 1, 1})
-	chain, err := automaton.Compile(must(b.Build()), &automaton.Model{Params: params})
-	require.NoError(t, err)
-	return chain
-}
-
 func randomPlainGraph(nodes, degree int) *graph.Graph {
-	r, b := rand.New(rand.NewPCG(1, 2)), graph.NewBuilder(nil)
-	for node := range nodes {
-		b.Node(fmt.Sprint(node))
-	}
+	r, b := rand.New(rand.NewPCG(1, 2)), fixture.Numbered(nodes)
 	for edge := range nodes * degree {
 		b.Link(int32(edge/degree), "", int32(r.IntN(nodes)))
 	}
@@ -72,14 +39,14 @@ func from(t *testing.T, chain *automaton.Chain, start int, opts automaton.Option
 var exactEngines = []automaton.Engine{automaton.Auto, automaton.Elimination, automaton.Iteration}
 
 func TestTinyExitsKeepTheirRatio(t *testing.T) {
-	chain := markov(t, 3, arc{0, 0, 1 - 4e-20}, arc{0, 1, 1e-20}, arc{0, 2, 3e-20})
+	chain := fixture.Arcs{}.Add(0, 0, 1-4e-20).Add(0, 1, 1e-20).Add(0, 2, 3e-20).Walker(3)
 	for _, engine := range exactEngines {
 		requireNear(t, []float64{0, 0.25, 0.75, 1, 0, 0}, flatten(from(t, chain, 0, automaton.Options{Engine: engine}), 3), 1e-15)
 	}
 }
 
 func TestAClosedCycleIsUnfinished(t *testing.T) {
-	chain := markov(t, 4, arc{0, 1, 1}, arc{0, 2, 1}, arc{2, 3, 1}, arc{3, 2, 1})
+	chain := fixture.Arcs{}.Add(0, 1, 1).Add(0, 2, 1).Add(2, 3, 1).Add(3, 2, 1).Walker(4)
 	for _, opts := range []automaton.Options{{}, {Engine: automaton.Iteration}, {Steps: 1000}} {
 		require.Equal(t, []float64{0, 0.5, 0, 0, 0.5, 0, 0.5}, flatten(from(t, chain, 0, opts), 4))
 	}
@@ -87,10 +54,7 @@ func TestAClosedCycleIsUnfinished(t *testing.T) {
 
 func TestAnIsolatedNodeReachesNoOther(t *testing.T) {
 	for _, isolated := range []int{0, 3} {
-		b := graph.NewBuilder(nil)
-		for node := range 4 {
-			b.Node(fmt.Sprint(node))
-		}
+		b := fixture.Numbered(4)
 		b.Link(1, "", 2)
 		b.Link(2, "", int32(3-isolated))
 		chain := walkOn(t, must(b.Build()))
@@ -102,53 +66,44 @@ func TestAnIsolatedNodeReachesNoOther(t *testing.T) {
 	}
 }
 
-// slowChain leaves state n for one of two arms, each step of which may send the walker back.
-func slowChain(n int) []arc {
-	arcs := []arc{{n, n - 1, 0.7}, {n, n + 1, 0.3}}
-	for i := 1; i < n; i++ {
-		arcs = append(arcs, arc{n - i, n - i - 1, 1}, arc{n - i, n, 1}, arc{n + i, n + i + 1, 1}, arc{n + i, n, 1})
-	}
-	return arcs
-}
-
 func TestAChainThatIterationCannotSolve(t *testing.T) {
 	for _, n := range []int{100, 900} {
-		chain := markov(t, 2*n+1, slowChain(n)...)
+		chain := fixture.SlowArcs(n).Walker(2*n + 1)
 		require.InDelta(t, 0.7, from(t, chain, n, automaton.Options{}).At(0), 1e-13)
 	}
-	_, err := markov(t, 201, slowChain(100)...).Solve(t.Context(), automaton.Options{Starts: []int32{100}, Engine: automaton.Iteration})
+	_, err := fixture.SlowArcs(100).Walker(201).Solve(t.Context(), automaton.Options{Starts: []int32{100}, Engine: automaton.Iteration})
 	require.ErrorIs(t, err, automaton.ErrNoConvergence)
 }
 
 func TestIterationHandsASlowStartToElimination(t *testing.T) {
-	arcs := slowChain(100)
+	arcs := fixture.SlowArcs(100)
 	for from := 201; from < 420; from++ { // dense enough to be iterated first
 		for to := 200; to < 420; to++ {
-			arcs = append(arcs, arc{from, to, 1})
+			arcs = arcs.Add(from, to, 1)
 		}
 	}
-	result := must(markov(t, 420, arcs...).Solve(t.Context(), automaton.Options{Starts: []int32{300, 100}}))
+	result := must(arcs.Walker(420).Solve(t.Context(), automaton.Options{Starts: []int32{300, 100}}))
 	require.Equal(t, automaton.Iteration, result.Engine)
 	requireNear(t, []float64{1, 0.7}, []float64{result.Rows[0].At(200), result.Rows[1].At(0)}, automaton.DefaultTolerance)
 }
 
 func TestALoopTooTightForFloat64IsUnfinished(t *testing.T) {
-	row := from(t, markov(t, 2401, slowChain(1200)...), 1200, automaton.Options{})
+	row := from(t, fixture.SlowArcs(1200).Walker(2401), 1200, automaton.Options{})
 	require.InDelta(t, 1, row.Unfinished, 1e-9)
 	require.False(t, math.IsNaN(row.At(0)))
 }
 
 func TestTheEngineSuitsTheGraph(t *testing.T) {
-	var tree, paths []arc
+	var tree, paths fixture.Arcs
 	for node := 1; node < 3000; node++ {
-		tree = append(tree, arc{node, node / 2, 1})
-		if paths = append(paths, arc{node, node / 2, 1}); node > 1 {
-			tree = append(tree, arc{node / 2, node, 1})
+		tree = tree.Add(node, node/2, 1)
+		if paths = paths.Add(node, node/2, 1); node > 1 {
+			tree = tree.Add(node/2, node, 1)
 		}
 	}
 	for want, chain := range map[automaton.Engine]*automaton.Chain{
-		automaton.Elimination: markov(t, 3000, tree...),
-		automaton.Push:        markov(t, 3000, paths...),
+		automaton.Elimination: tree.Walker(3000),
+		automaton.Push:        paths.Walker(3000),
 		automaton.Iteration:   walkOn(t, randomPlainGraph(3000, 5)),
 	} {
 		require.Equal(t, want, must(chain.Solve(t.Context(), automaton.Options{Starts: []int32{7, 2000}})).Engine)

@@ -13,6 +13,9 @@ import (
 // they are divided by the total. Otherwise BACKTRACK takes its own sigmoid's share of the
 // rest, and FAIL, whose logit is not read, takes what remains.
 func (p *RoutingParams) Gates() (*RoutingParams, error) {
+	if p.isMissing() {
+		return nil, errNoParams
+	}
 	probs := p.zeros()
 	return probs, p.eachGated(func(d Distribution, g gated) {
 		for i := range p.Choices(d) {
@@ -27,7 +30,7 @@ func (p *RoutingParams) Gates() (*RoutingParams, error) {
 // GatesGradient takes a gradient with respect to the log-probabilities of p.Gates(), such
 // as [Gradient.Logits], and returns that with respect to the gate logits p.
 func (p *RoutingParams) GatesGradient(logits *RoutingParams) (*RoutingParams, error) {
-	if len(logits.values) != len(p.values) {
+	if p.isMissing() || logits.isMissing() || len(logits.values) != len(p.values) {
 		return nil, errors.New("the gradient and the gates differ in shape")
 	}
 	grad, by := p.zeros(), logits.values

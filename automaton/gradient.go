@@ -30,8 +30,12 @@ type Loss func(index int, row Row, cotangent []float64)
 
 // Differentiate solves the chain, shows each row to loss, and adds that loss's gradient to grad.
 // The gradient is that of the very probabilities shown, whatever the engine or limit on steps,
-// and is finite even with closed loops. Rows are never trimmed. After an error, grad is unspecified.
+// and is finite even with closed loops. Rows are never trimmed. A start whose divisor is below
+// 1e-308 is shown as failed, and adds nothing. After an error, grad is unspecified.
 func (c *Chain) Differentiate(ctx context.Context, opts Options, loss Loss, grad *Gradient) error {
+	if loss == nil || grad == nil {
+		return errors.New("differentiating needs a loss, and a gradient to add to")
+	}
 	// As P = F/D, the loss gains cotangent[j]/D for mass that finishes at j, and loses
 	// Σ cotangent·P / D for mass that counts toward D.
 	reward := func(index int, row Row, cotangent []float64) outcomes {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gfsa-go/gfsa/internal/kernel"
+	"github.com/gfsa-go/gfsa/sparse"
 )
 
 // An iterator sums the series of visits by Gauss-Seidel sweeps over the states that a batch
@@ -13,15 +14,16 @@ import (
 // cycles needs one. Its vectors are 0 everywhere else.
 type iterator struct {
 	*system
-	class int32
-	x, d  []float64
-	idle  []kernel.State // without sources, for a sweep that only adds up
+	x, d []float64
+	idle []kernel.State // without sources, for a sweep that only adds up
 
 	active     []int32 // the reached states, in the order of the sweep
 	queue      []int32
 	components indexSet
 	nodes      indexSet
 	terms      []kernel.Term
+	series     [sparse.Lanes]series
+	sums       kernel.Sweep
 }
 
 func (it *iterator) visit(ctx context.Context, w *worker, patience int) error {
@@ -29,6 +31,36 @@ func (it *iterator) visit(ctx context.Context, w *worker, patience int) error {
 	if err := it.prepare(w); err != nil {
 		return err
 	}
+	it.sow(b)
+	outcome := func(i int) []float64 { return it.x[w.matrix.outcomeState(i)*b.lanes:][:b.lanes] }
+	lanes := it.series[:len(b.requests)]
+	for lane := range lanes {
+		atOnce := outcomes{Finish: b.atStart[lane], Backtrack: outcome(int(Backtrack))[lane], Fail: outcome(int(Fail))[lane]}
+		lanes[lane] = series{tolerance: w.opts.Tolerance, scale: atOnce.divisor(w.setup.BacktrackFails)}
+	}
+	forward := it.forward
+	forward.order = it.active
+	if err := it.sum(ctx, forward, it.x, lanes, b.lanes, patience); err != nil {
+		return err
+	}
+	for lane, s := range lanes {
+		if s.converged && s.spreading && w.opts.Tolerance <= DefaultTolerance {
+			it.spread(it.x[lane:], b.lanes)
+		}
+	}
+	it.addOutcomes(w)
+	for lane, s := range lanes {
+		outcome(unfinished)[lane] += s.leftOver
+		b.stalled[lane] = !s.converged
+	}
+	w.split(it.x)
+	b.visits = it.x
+	w.reach(&it.nodes, it.active, int32(w.matrix.blocks.Size))
+	return nil
+}
+
+// sow puts the batch's seeds in x, and lists the states that they can reach.
+func (it *iterator) sow(b *batch) {
 	it.components.reset(len(it.leave))
 	for _, seed := range b.seeds {
 		if int(seed.State) < len(it.leave) {
@@ -46,40 +78,17 @@ func (it *iterator) visit(ctx context.Context, w *worker, patience int) error {
 	for _, c := range it.components.sorted() {
 		it.active = append(it.active, it.statesOf(c)...)
 	}
+}
 
-	outcome := func(i int) []float64 { return it.x[w.matrix.outcomeState(i)*b.lanes:][:b.lanes] }
-	lanes := make([]series, len(b.requests))
-	for lane := range lanes {
-		atOnce := outcomes{Finish: b.atStart[lane], Backtrack: outcome(int(Backtrack))[lane], Fail: outcome(int(Fail))[lane]}
-		lanes[lane] = series{tolerance: w.opts.Tolerance, scale: atOnce.divisor(w.setup.BacktrackFails)}
-	}
-	forward := it.forward
-	forward.order = it.active
-	if err := it.sum(ctx, forward, it.x, lanes, b.lanes, patience); err != nil {
-		return err
-	}
-	for lane, s := range lanes {
-		if s.converged && s.spreading && w.opts.Tolerance <= DefaultTolerance {
-			it.spread(it.x[lane:], b.lanes)
-		}
-	}
-
+// addOutcomes adds to the absorbing states of x what its visits lead to.
+func (it *iterator) addOutcomes(w *worker) {
 	it.terms = it.terms[:0]
 	for _, state := range it.active {
 		it.terms = append(it.terms, kernel.Term{Src: state, Block: state * numOutcomes})
 	}
-	for i := 0; i < numOutcomes && len(it.terms) > 0; i++ {
-		op := kernel.Op{Dst: int32(w.matrix.outcomeState(i)), End: int32(len(it.terms)), Keep: 1}
-		kernel.ForVector(1, b.lanes).Gather(it.x, it.x, nil, it.ends[i:], []kernel.Op{op}, it.terms)
+	for outcome := 0; outcome < numOutcomes && len(it.terms) > 0; outcome++ {
+		w.addOutcome(it.x, outcome, it.ends[outcome:], it.terms)
 	}
-	for lane, s := range lanes {
-		outcome(unfinished)[lane] += s.leftOver
-		b.stalled[lane] = !s.converged
-	}
-	w.split(it.x)
-	b.visits = it.x
-	w.reach(&it.nodes, it.active, int32(w.matrix.blocks.Size))
-	return nil
 }
 
 // spread gives each state that one lane can reach, but that the sweeps did not get to, the
@@ -107,15 +116,8 @@ func (it *iterator) spread(x []float64, stride int) {
 // prepare takes the system of the batch's class, and zeroes the vectors.
 func (it *iterator) prepare(w *worker) (err error) {
 	b := &w.batch
-	if start := b.requests[0].Start; it.system == nil || it.class != w.Class(start) {
-		if it.class = w.Class(start); it.class == 0 {
-			it.system, err = w.plainSystem()
-		} else {
-			it.system, err = w.newSystem(w.mixOf(start))
-		}
-		if err != nil {
-			return err
-		}
+	if it.system, err = w.systemOf(b.requests[0].Start); err != nil {
+		return err
 	}
 	if it.idle == nil {
 		it.idle = make([]kernel.State, len(it.leave))
@@ -138,14 +140,15 @@ func (it *iterator) prepare(w *worker) (err error) {
 // sum replaces the right-hand sides in x by the solutions, and leaves it.d at 0. A lane stops
 // when it converges, however long the others take.
 func (it *iterator) sum(ctx context.Context, s sweep, x []float64, lanes []series, width, patience int) error {
-	var sums kernel.Sweep
+	sums := &it.sums
+	*sums = kernel.Sweep{}
 	relax := func(states []kernel.State, first bool) error {
-		sums = kernel.Sweep{Gain: sums.Gain, Ratio: sums.Ratio}
+		*sums = kernel.Sweep{Gain: sums.Gain, Ratio: sums.Ratio}
 		for order := range slices.Chunk(s.order, 1<<14) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			kernel.Relax(x, it.d, s.weights, s.sources, order, states, &sums, first, width)
+			kernel.Relax(x, it.d, s.weights, s.sources, order, states, sums, first, width)
 		}
 		return nil
 	}
@@ -155,51 +158,11 @@ func (it *iterator) sum(ctx context.Context, s sweep, x []float64, lanes []serie
 		}
 		open = false
 		for lane := range lanes {
-			lanes[lane].update(&sums, lane)
+			lanes[lane].update(sums, lane)
 			open = open || !lanes[lane].converged
 		}
 	}
 	return relax(it.idle, false)
-}
-
-// A series follows the convergence of one lane.
-type series struct {
-	tolerance float64
-	scale     float64 // what the tolerance is relative to: the divisor so far
-	ofValues  bool    // the scale is instead set by the first sweep
-
-	moving    float64 // after the last sweep
-	spreading bool    // the last sweep got to new states
-	converged bool
-	leftOver  float64 // a bound on the mass that is misplaced or missing
-}
-
-// update reads the sums of a sweep, and sets the lane's inputs for the next.
-//
-// Once the increments shrink by a steady ratio, the rest of the series is the last one times
-// 1/(1 − ratio). The misfit, times that factor, is exactly what would then be left moving.
-func (s *series) update(sums *kernel.Sweep, lane int) {
-	if s.converged {
-		sums.Gain[lane] = 0
-		return
-	}
-	moving, counted := sums.Moving[lane], sums.Counted[lane]
-	if s.ofValues && s.scale == 0 {
-		s.scale = moving
-	}
-	tail := 1 / (1 - sums.Ratio[lane])
-	misfit := (sums.Misfit[lane] + 0x1p-50*moving) * tail // rounding limits how near to 1 a ratio can be trusted
-	s.spreading = moving > 0 && sums.Fresh[lane] > 0
-	switch sums.Gain[lane] = 1; {
-	case moving <= s.tolerance/2*(s.scale+counted):
-		s.converged, s.leftOver = true, moving
-	case misfit <= s.tolerance/4*(s.scale+counted*tail):
-		s.converged, s.leftOver, sums.Gain[lane] = true, misfit, tail
-	}
-	if sums.Ratio[lane] = 0; moving < s.moving {
-		sums.Ratio[lane] = moving / s.moving
-	}
-	s.scale, s.moving = s.scale+counted, moving
 }
 
 func (it *iterator) differentiate(ctx context.Context, w *worker) error {

@@ -88,6 +88,11 @@ func (m *TransitionMatrix) inRoute(row int32) int32 {
 	return m.graph.InitialToSpecial[m.Node(row)]
 }
 
+// moves returns the number of entries between in-tagged nodes.
+func (m *TransitionMatrix) moves() int {
+	return int(m.blocks.Start[m.InTagged()]) - m.ends*m.InTagged()
+}
+
 // firstEnd returns the block of a row's first absorbing column, whose own first column is FINISH.
 func (m *TransitionMatrix) firstEnd(row int32) int32 {
 	return m.blocks.Entries[int(m.blocks.Start[row+1])-m.ends].Block
@@ -110,6 +115,9 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 //
 // Neither argument may change while the matrix is in use.
 func BuildTransitionMatrix(enc *EncodedGraph, params *RoutingParams) (*TransitionMatrix, error) {
+	if params.isMissing() {
+		return nil, errNoParams
+	}
 	if err := params.builder.validate(enc); err != nil {
 		return nil, err
 	}

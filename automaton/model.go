@@ -1,7 +1,6 @@
 package automaton
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/gfsa-go/gfsa/graph"
@@ -37,18 +36,21 @@ func Compile(g *graph.Graph, m *Model) (*Chain, error) {
 
 // Validate checks all of the model that does not depend on a graph.
 func (m *Model) Validate() error {
-	if m.Params == nil {
-		return errors.New("the model has no routing params")
+	if m == nil {
+		return errNoParams
 	}
-	if err := m.Setup.validate(m.Params); err != nil {
+	if err := m.Params.Validate(); err != nil {
 		return err
 	}
-	return m.Params.Validate()
+	return m.Setup.validate(m.Params)
 }
 
 // Encode is [Builder.EncodeGraph] without the edges of types that the model never takes,
 // which for a path expression may be nearly all. It is the first half of [Compile].
 func (m *Model) Encode(g *graph.Graph) (*EncodedGraph, error) {
+	if m == nil || m.Params.isMissing() {
+		return nil, errNoParams
+	}
 	p := m.Params
 	b, area := p.builder, p.states*p.states
 	taken := make([][]bool, len(b.firstIn))
@@ -68,6 +70,9 @@ func (m *Model) Encode(g *graph.Graph) (*EncodedGraph, error) {
 
 // Chain sets the model on an encoded graph, which may be padded. It is the second half of [Compile].
 func (m *Model) Chain(enc *EncodedGraph) (*Chain, error) {
+	if m == nil {
+		return nil, errNoParams
+	}
 	matrix, err := BuildTransitionMatrix(enc, m.Params)
 	if err != nil {
 		return nil, err

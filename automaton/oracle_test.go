@@ -1,7 +1,6 @@
 package automaton_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
-	"github.com/gfsa-go/gfsa/sparse/tensor"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 )
 
 // A problem is a random schema, graph and policy.
@@ -33,67 +32,8 @@ func must[T any](value T, err error) T {
 func drawProblem(t *rapid.T) problem {
 	r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	states := rapid.SampledFrom([]int{1, 2, 3, 4, 1, 2, 5, 6, 7, 8, 9, 17}).Draw(t, "states")
-	nodes := rapid.IntRange(1, 1+min(22, 50/states)).Draw(t, "nodes")
-	kind := rapid.SampledFrom([]automaton.VariantKind{automaton.NoVariants, automaton.SameLabel, automaton.Given}).Draw(t, "variants")
-	// Weights that are mostly 0 make closed loops, and starts that can only backtrack.
-	zeros := rapid.SampledFrom([]float64{0, 0.5, 0.97}).Draw(t, "zeros")
-	actions := rapid.SampledFrom([][]automaton.Action{
-		nil, {automaton.Finish}, {automaton.Finish, automaton.Fail}, {automaton.Backtrack, automaton.Finish},
-	}).Draw(t, "actions")
-
-	g := randomGraph(r, nodes)
-	variants := [...]int{1, 2, 1 + r.IntN(3)}[kind]
-	params := must(must(automaton.NewBuilder(g.Schema(), actions...)).NewRoutingParams(variants, states))
-	for d := range params.Distributions() {
-		choices := slices.Collect(params.Choices(d))
-		for i, weight := range randomWeights(r, zeros, 1, len(choices)) {
-			params.Values()[choices[i]] = weight
-		}
-	}
-	m := &automaton.Model{Params: params}
-	m.Variants, m.StartStates = kind, []int{r.IntN(states)}
-	m.BacktrackFails = rapid.SampledFrom([]float64{0, 0.001, 0.3, 1}).Draw(t, "backtrack fails")
-	if kind == automaton.Given {
-		m.VariantWeights = tensor.Of(randomWeights(r, zeros, nodes*nodes, variants), nodes, nodes, variants)
-		copy(m.VariantWeights.At(r.IntN(nodes)), m.VariantWeights.At(0))
-	}
-	if rapid.Bool().Draw(t, "start distribution") {
-		m.StartDistribution = tensor.Of(randomWeights(r, zeros, nodes, states), nodes, states)
-	}
+	g, m := fixture.Automaton(t, r, rapid.IntRange(1, 1+min(22, 50/states)).Draw(t, "nodes"), states)
 	return problem{g, m, r}
-}
-
-func randomWeights(r *rand.Rand, zeros float64, distributions, choices int) []float64 {
-	weights := make([]float64, distributions*choices)
-	for one := range slices.Chunk(weights, choices) {
-		for i := range one {
-			if r.Float64() >= zeros {
-				one[i] = 0.1 + r.Float64()
-			}
-		}
-		one[r.IntN(choices)] = 0.1 + r.Float64()
-	}
-	return weights
-}
-
-func randomGraph(r *rand.Rand, nodes int) *graph.Graph {
-	types := make([]graph.NodeType, 1+r.IntN(3))
-	for i := range types {
-		types[i] = graph.NodeType{Name: fmt.Sprint("T", i), In: []string{"z", "a"}[:1+r.IntN(2)], Out: []string{"p", "q", "r"}[:r.IntN(4)]}
-	}
-	b := graph.NewBuilder(must(graph.NewSchema(types...)))
-	typeOf := make([]graph.NodeType, nodes)
-	for n := range typeOf {
-		typeOf[n] = types[r.IntN(len(types))]
-		b.AddNode(graph.Node{ID: fmt.Sprint(n), Type: typeOf[n].Name, Label: []string{"", "", "x", "y"}[r.IntN(4)]})
-	}
-	for range r.IntN(4*nodes + 1) {
-		source, target := r.IntN(nodes), r.IntN(nodes)
-		if out, in := typeOf[source].Out, typeOf[target].In; len(out) > 0 {
-			b.Connect(int32(source), out[r.IntN(len(out))], int32(target), in[r.IntN(len(in))]).Weight([]float64{1, 1, 2.5, 0}[r.IntN(4)])
-		}
-	}
-	return must(b.Build())
 }
 
 func (p problem) solve(t *rapid.T, opts automaton.Options) []automaton.Row {

@@ -1,6 +1,7 @@
 package automaton
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -30,6 +31,9 @@ type RoutingParams struct {
 
 // NewRoutingParams returns params that are all 0.
 func (b *Builder) NewRoutingParams(variants, states int) (*RoutingParams, error) {
+	if b.isMissing() {
+		return nil, errNoBuilder
+	}
 	if states < 1 || states > MaxStates || variants < 1 || variants > MaxVariants {
 		return nil, fmt.Errorf("an automaton has 1 to %d states and 1 to %d variants, not %d and %d", MaxStates, MaxVariants, states, variants)
 	}
@@ -39,6 +43,10 @@ func (b *Builder) NewRoutingParams(variants, states int) (*RoutingParams, error)
 	}
 	return &RoutingParams{b, variants, states, make([]float64, count)}, nil
 }
+
+var errNoParams = errors.New("there are no routing params: make them with a Builder, or load a model")
+
+func (p *RoutingParams) isMissing() bool { return p == nil || p.builder == nil }
 
 // Builder returns the builder whose route order the params follow.
 func (p *RoutingParams) Builder() *Builder { return p.builder }
@@ -182,6 +190,9 @@ func (p *RoutingParams) Softmax() *RoutingParams {
 
 // Validate reports the first distribution that cannot be read as weights.
 func (p *RoutingParams) Validate() error {
+	if p.isMissing() {
+		return errNoParams
+	}
 	for d := range p.Distributions() {
 		if _, err := p.normaliser(d); err != nil {
 			return err

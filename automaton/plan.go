@@ -51,6 +51,7 @@ type attempt struct {
 const maxSolvedStates = 1 << 26
 
 const (
+	quickSweeps   = 200
 	briefSweeps   = 1000
 	patientSweeps = 200_000
 )
@@ -65,9 +66,10 @@ type plan struct {
 	training *training                      // nil unless gradients are wanted
 	visit    func(index int, row Row) error // if set, it takes each row instead of the caller
 
-	ordering func() (*ordering, error)
-	sharedLU func() (*sparse.LU, error) // when every start has class 0
-	lu       *sparse.LU                 // what that made
+	ordering       func() (*ordering, error)
+	scalarOrdering func() (*ordering, error)  // for a rescue
+	sharedLU       func() (*sparse.LU, error) // when every start has class 0
+	lu             *sparse.LU                 // what that made
 }
 
 // An ordering comes with the layout of the chain that it is for.
@@ -99,9 +101,9 @@ func (c *Chain) newPlan(ctx context.Context, opts Options, t *training) (*plan, 
 	for i := range p.workers {
 		p.workers[i].plan = p
 	}
-	p.ordering = sync.OnceValues(func() (*ordering, error) {
-		return c.order(ctx, sparse.Budget{Updates: 1 << 31, Blocks: 1 << 25})
-	})
+	generous := sparse.Budget{Updates: 1 << 31, Blocks: 1 << 25}
+	p.ordering = sync.OnceValues(func() (*ordering, error) { return c.order(ctx, c.layout, generous) })
+	p.scalarOrdering = sync.OnceValues(func() (*ordering, error) { return c.order(ctx, c.scalar, generous) })
 	p.sharedLU = sync.OnceValues(func() (lu *sparse.LU, err error) {
 		if p.lu, err = p.newLU(); err != nil {
 			return nil, err
@@ -119,40 +121,40 @@ func (c *Chain) newPlan(ctx context.Context, opts Options, t *training) (*plan, 
 
 // choose returns the engines to try for each start, in order.
 func (p *plan) choose(ctx context.Context, starts []graph.NodeID, mayPush bool) ([]attempt, error) {
-	m := p.matrix
-	entries := int(m.blocks.Start[m.InTagged()]) - m.ends*m.InTagged()
-	var (
-		eliminate = attempt{engine: Elimination}
-		push      = attempt{Push, 4096 + entries*m.blocks.Size/2}
-		iterate   = []attempt{{Iteration, briefSweeps}, eliminate, {Iteration, patientSweeps}}
-	)
 	switch {
 	case p.opts.Steps != 0:
 		return []attempt{{engine: Stepping}}, nil
 	case p.opts.Engine == Push && !mayPush:
 		return nil, errors.New("the push engine has no gradients")
 	case p.opts.Engine == Push:
-		return []attempt{{Push, patientSweeps * (entries + 1)}}, nil
+		return []attempt{{Push, patientSweeps * (p.matrix.moves() + 1)}}, nil
 	case p.opts.Engine != Auto:
 		return []attempt{{p.opts.Engine, patientSweeps}}, nil
 	}
+	return p.chooseByTrial(ctx, starts, mayPush)
+}
 
+func (p *plan) chooseByTrial(ctx context.Context, starts []graph.NodeID, mayPush bool) ([]attempt, error) {
+	m, moves := p.matrix, p.matrix.moves()
+	var (
+		eliminate = attempt{engine: Elimination}
+		push      = attempt{Push, 4096 + moves*m.blocks.Size/2}
+		iterate   = []attempt{{Iteration, briefSweeps}, eliminate, {Iteration, patientSweeps}}
+	)
 	// Elimination visits the whole graph for every start, which a path's short walks need not.
 	pushFirst := mayPush && m.Nodes() > 2048 && p.thin()
 	if pushFirst && p.succeeds(ctx, push, starts, 8) {
 		return append([]attempt{push}, iterate...), nil
 	}
 	// Large graphs of high degree nearly always fill in, and finding that out is not free.
-	area := m.blocks.Size * m.blocks.Size
-	if entries <= 6*m.InTagged() || entries <= 40_000*area {
-		iterating := entries * area * ceilDiv(len(starts), sparse.Lanes) / 2
-		o, err := p.order(ctx, sparse.Budget{Updates: 1<<20 + 24*entries + iterating, Blocks: 1<<17 + 16*(entries+m.InTagged())})
-		if err == nil {
-			p.ordering = func() (*ordering, error) { return o, nil }
-			return []attempt{eliminate}, nil
+	if moves <= 6*m.InTagged() || moves <= 40_000*m.blocks.Size*m.blocks.Size {
+		// Unless the graph is near to a tree, ordering it costs more than one batch of short walks.
+		oneBatch := pushFirst && len(starts) <= sparse.Lanes && moves > 3*m.InTagged()
+		if oneBatch && p.succeeds(ctx, attempt{Iteration, quickSweeps}, starts, 1) {
+			return iterate, nil
 		}
-		if !errors.Is(err, sparse.ErrTooMuchFill) {
-			return nil, err
+		if err := p.orderCheaply(ctx, len(starts)); !errors.Is(err, sparse.ErrTooMuchFill) {
+			return []attempt{eliminate}, err
 		}
 	}
 	if mayPush && !pushFirst && p.succeeds(ctx, push, starts, 8) {
@@ -162,6 +164,17 @@ func (p *plan) choose(ctx context.Context, starts []graph.NodeID, mayPush bool) 
 		return iterate[1:], nil
 	}
 	return iterate, nil
+}
+
+// orderCheaply sets the plan's ordering, if eliminating costs less than iterating for that many starts.
+func (p *plan) orderCheaply(ctx context.Context, starts int) error {
+	m, moves := p.matrix, p.matrix.moves()
+	iterating := moves * m.blocks.Size * m.blocks.Size * ceilDiv(starts, sparse.Lanes) / 2
+	o, err := p.order(ctx, p.layout, sparse.Budget{Updates: 1<<20 + 24*moves + iterating, Blocks: 1<<17 + 16*(moves+m.InTagged())})
+	if err == nil {
+		p.ordering = func() (*ordering, error) { return o, nil }
+	}
+	return err
 }
 
 // succeeds tries an engine on a few evenly spaced starts, and reports whether it answers
@@ -203,8 +216,8 @@ func (c *Chain) layout() (*sparse.BlockMatrix, error) {
 }
 
 // order finds an ordering, or reuses the one that is kept with the encoded graph.
-func (c *Chain) order(ctx context.Context, budget sparse.Budget) (*ordering, error) {
-	m, err := c.layout()
+func (c *Chain) order(ctx context.Context, layout func() (*sparse.BlockMatrix, error), budget sparse.Budget) (*ordering, error) {
+	m, err := layout()
 	if err != nil {
 		return nil, err
 	}

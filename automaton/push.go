@@ -23,6 +23,7 @@ type pusher struct {
 	finishing *pushState // the absorbing state FINISH
 	ended     outcomes
 	work      int
+	faint     bool // whether it pushed less than faintMass
 }
 
 type pushState struct {
@@ -43,8 +44,8 @@ func (w *worker) push(ctx context.Context, requests []request, patience int) (le
 	for i, r := range requests {
 		w.load(requests[i : i+1])
 		if w.pusher.run(ctx, w, patience) {
-			w.pusher.fill(w, r.Row)
-			err = w.deliver(r)
+			counted := w.pusher.fill(w, r.Row)
+			err = w.deliver(ctx, r, w.pusher.faint && !counted)
 		} else {
 			left = append(left, r)
 		}
@@ -148,6 +149,9 @@ func (p *pusher) add(entries []sparse.Entry, table []float64, mass float64) {
 func (p *pusher) pushFrom(w *worker, s *pushState, entries []sparse.Entry) {
 	mass, weights := s.mass, w.batch.mix
 	s.mass, s.pushed = 0, true
+	if mass < faintMass {
+		p.faint = true
+	}
 	if len(weights) > 1 {
 		w.VariantWeights(weights, w.batch.requests[0].Start, s.node)
 	}
@@ -170,7 +174,8 @@ func (p *pusher) finish(s *pushState, node graph.NodeID) {
 	}
 }
 
-func (p *pusher) fill(w *worker, row *Row) {
+// fill writes the row, and reports whether its divisor is positive.
+func (p *pusher) fill(w *worker, row *Row) (counted bool) {
 	shares, scale := p.ended.shares(w.setup.BacktrackFails)
 	nodes := p.nodes.sorted()
 	row.Shares = shares
@@ -189,6 +194,7 @@ func (p *pusher) fill(w *worker, row *Row) {
 	if w.opts.trims() {
 		*row = row.Trim(w.opts.Top, w.opts.MinProb)
 	}
+	return scale > 0
 }
 
 func (p *pusher) clean() {
@@ -205,5 +211,6 @@ func (p *pusher) clean() {
 		p.finished[node] = 0
 	}
 	p.nodes.reset(len(p.finished))
-	p.touched, p.finals, p.queue, p.ended, p.work = p.touched[:0], p.finals[:0], p.queue[:0], outcomes{}, 0
+	p.touched, p.finals, p.queue = p.touched[:0], p.finals[:0], p.queue[:0]
+	p.ended, p.work, p.faint = outcomes{}, 0, false
 }

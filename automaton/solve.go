@@ -3,6 +3,7 @@ package automaton
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -80,6 +81,8 @@ func (c *Chain) Solve(ctx context.Context, opts Options) (*Result, error) {
 	return &Result{Rows: rows, Engine: p.engine()}, nil
 }
 
+var errNoReceiver = errors.New("there is no function to pass the rows to")
+
 // windowBytes is the most memory that a stream's rows take, unless more is needed to keep every core busy.
 const windowBytes = 32 << 20
 
@@ -87,6 +90,9 @@ const windowBytes = 32 << 20
 // the engine that it chose. The rows are valid only until emit returns. Nothing is computed
 // while it runs.
 func (c *Chain) Stream(ctx context.Context, opts Options, emit func([]Row) error) (Engine, error) {
+	if emit == nil {
+		return Auto, errNoReceiver
+	}
 	p, err := c.newPlan(ctx, opts, nil)
 	if err != nil {
 		return Auto, err
@@ -117,6 +123,9 @@ func (c *Chain) Stream(ctx context.Context, opts Options, emit func([]Row) error
 // in the shard's starts. The calls come in no order, from several goroutines at once, and a
 // row is valid only during its call. It is the fastest way to solve, and holds the least.
 func (c *Chain) Each(ctx context.Context, opts Options, visit func(index int, row Row) error) (Engine, error) {
+	if visit == nil {
+		return Auto, errNoReceiver
+	}
 	p, err := c.newPlan(ctx, opts, nil)
 	if err != nil {
 		return Auto, err

@@ -209,3 +209,14 @@ func TestSolveStopsWhenCancelled(t *testing.T) {
 	_, err := walkOn(t, randomPlainGraph(50, 3)).Solve(ctx, automaton.Options{})
 	require.ErrorIs(t, err, context.Canceled)
 }
+
+func TestARescueAgreesWithADenseSolve(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawProblem(t)
+		nodes := p.graph.NumNodes()
+		start := int32(p.rand.IntN(nodes))
+		row := p.solve(t, automaton.Options{Starts: []int32{start}})[0]
+		require.NoError(t, must(automaton.Compile(p.graph, p.model)).Rescue(t.Context(), &row))
+		requireNear(t, p.oracle(start, -1), flatten(row, nodes), rounding)
+	})
+}

@@ -224,9 +224,8 @@ func (s *stepper) finish(w *worker) {
 			}
 		}
 	}
-	for action := range Action(numActions) {
-		op := kernel.Op{Dst: int32(m.outcomeState(int(action))), End: int32(len(s.ends)), Keep: 1}
-		kernel.ForVector(1, b.lanes).Gather(s.total, s.total, nil, m.table[min(m.endAt(0, 0, action), len(m.table)):], []kernel.Op{op}, s.ends)
+	for action := Action(0); action < numActions && len(s.ends) > 0; action++ {
+		w.addOutcome(s.total, int(action), m.table[m.endAt(0, 0, action):], s.ends)
 	}
 	b.visits = s.total
 }

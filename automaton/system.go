@@ -4,7 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/kernel"
+	"github.com/gfsa-go/gfsa/sparse"
 )
 
 // A system is one class's chain between single states, laid out for Gauss-Seidel sweeps.
@@ -22,6 +24,7 @@ type system struct {
 	first     []int32 // component c is forward.order[first[c]:first[c+1]]
 	nextStart []int32 // and moves on to next[nextStart[c]:nextStart[c+1]]
 	next      []int32
+	counts    []bool // whether some of a component's walkers count toward the divisor
 }
 
 // A sweep holds the arguments of kernel.Relax.
@@ -39,6 +42,19 @@ type moveList struct {
 }
 
 func (l *moveList) of(state int32) []int32 { return l.to[l.start[state]:l.start[state+1]] }
+
+// systemOf returns the system of a start's class.
+func (w *worker) systemOf(start graph.NodeID) (_ *system, err error) {
+	class := w.Class(start)
+	if class == 0 {
+		return w.plainSystem()
+	}
+	if w.system == nil || w.systemClass != class {
+		w.system, err = w.newSystem(w.mixOf(start))
+		w.systemClass = class
+	}
+	return w.system, err
+}
 
 func (c *Chain) newSystem(mix mix) (*system, error) {
 	m, err := c.scalar()
@@ -84,6 +100,11 @@ func (c *Chain) newSystem(mix mix) (*system, error) {
 
 func (s *system) endsOf(state int32) *outcomes { return (*outcomes)(s.ends[int(state)*numOutcomes:]) }
 
+// canCount reports whether a seed is still moving, and some of it will count toward the divisor.
+func (s *system) canCount(seed sparse.Seed) bool {
+	return int(seed.State) < len(s.component) && s.counts[s.component[seed.State]]
+}
+
 func (s *system) statesOf(component int32) []int32 {
 	return s.forward.order[s.first[component]:s.first[component+1]]
 }
@@ -93,6 +114,7 @@ func (s *system) statesOf(component int32) []int32 {
 func (s *system) settle(moves *moveList, backtrackFails float64) (cut []bool) {
 	count := len(s.first) - 1
 	canStop, canCount := make([]bool, count), make([]bool, count)
+	s.counts = canCount
 	lastSeenBy := slices.Repeat([]int32{-1}, count)
 	cut, s.nextStart = make([]bool, count), make([]int32, count+1)
 	for c := int32(count - 1); c >= 0; c-- {

@@ -96,6 +96,9 @@ func (m *TransitionMatrix) throughTables(g []float64, visit func(d Distribution,
 // AddScore adds to grad.Logits the gradient of Σ weights[i]·log p[i], where p is the tables of
 // [TransitionMatrix.Blocks], one after another. A weight must be 0 wherever p is.
 func (m *TransitionMatrix) AddScore(grad *Gradient, weights []float64) error {
+	if grad == nil {
+		return errors.New("there is no gradient to add to")
+	}
 	if grad.Logits == nil {
 		grad.Logits = m.params.zeros()
 	}

@@ -17,8 +17,8 @@ func (c *Chain) CountChoices(ctx context.Context, opts Options, finished bool) (
 		return outcomes{Backtrack: c.setup.BacktrackFails, Fail: 1, unfinished: 1}
 	}}
 	opts.Threads = 1
-	p := c.matrix.params
 	err = c.backward(ctx, opts, t, func(g []float64) error {
+		p := c.matrix.params
 		counts = t.grad.Logits
 		c.matrix.throughTables(g, func(d Distribution, n normaliser, byChoice []float64) {
 			for i := range p.Choices(d) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/kernel"
 	"github.com/gfsa-go/gfsa/internal/scratch"
 	"github.com/gfsa-go/gfsa/sparse"
 )
@@ -22,8 +23,12 @@ type worker struct {
 	iterator   iterator
 	stepper    stepper
 	pusher     *pusher
+	rescuer    rescuer
 	collector  collector
 	tape       *tape
+
+	system      *system // of the last class that needed one
+	systemClass int32
 }
 
 // A batch is up to sparse.Lanes starts that are solved side by side.
@@ -40,6 +45,7 @@ type batch struct {
 	stalled [sparse.Lanes]bool
 
 	startWeights, mix []float64 // scratch
+	op                [1]kernel.Op
 }
 
 // A laneEngine solves batches.
@@ -77,25 +83,19 @@ func (w *worker) try(ctx context.Context, a attempt, requests []request) (left [
 	default:
 		engine = &w.stepper
 	}
-	b := &w.batch
 	for some := range slices.Chunk(requests, sparse.Lanes) {
-		w.load(some)
-		w.fan().weigh(w.Chain, b)
-		if err := engine.visit(ctx, w, a.patience); err != nil {
+		if err := w.solveBatch(ctx, engine, some, a.patience); err != nil {
 			return nil, err
 		}
-		if err := w.collect(); err != nil {
-			return nil, err
-		}
-		if w.training != nil {
-			if err := w.differentiate(ctx, engine); err != nil {
-				return nil, err
-			}
+		// A rescue replaces the batch, so first note what each lane needs.
+		stalled, faint := w.batch.stalled, [sparse.Lanes]bool{}
+		for lane := range some {
+			faint[lane] = w.needsRescue(a.engine, lane)
 		}
 		for lane, r := range some {
-			if b.stalled[lane] {
+			if stalled[lane] {
 				left = append(left, r)
-			} else if err := w.deliver(r); err != nil {
+			} else if err := w.deliver(ctx, r, faint[lane]); err != nil {
 				return nil, err
 			}
 		}
@@ -103,8 +103,26 @@ func (w *worker) try(ctx context.Context, a attempt, requests []request) (left [
 	return left, nil
 }
 
-// deliver hands over a finished row, if rows are not being kept.
-func (w *worker) deliver(r request) error {
+// solveBatch fills in the rows of up to sparse.Lanes requests, and any gradient.
+func (w *worker) solveBatch(ctx context.Context, engine laneEngine, requests []request, patience int) error {
+	w.load(requests)
+	w.fan().weigh(w.Chain, &w.batch)
+	if err := engine.visit(ctx, w, patience); err != nil {
+		return err
+	}
+	if err := w.collect(); err != nil || w.training == nil {
+		return err
+	}
+	return w.differentiate(ctx, engine)
+}
+
+// deliver rescues a row whose mass was too faint to count, and hands it over if rows are not being kept.
+func (w *worker) deliver(ctx context.Context, r request, faint bool) error {
+	if faint {
+		if err := w.rescue(ctx, r); err != nil {
+			return err
+		}
+	}
 	if w.visit == nil {
 		return nil
 	}
@@ -155,6 +173,12 @@ func (w *worker) load(requests []request) {
 	}
 }
 
+// addOutcome adds to one outcome in x the visits of the terms' sources, times their chances.
+func (w *worker) addOutcome(x []float64, outcome int, chances []float64, terms []kernel.Term) {
+	w.batch.op[0] = kernel.Op{Dst: int32(w.matrix.outcomeState(outcome)), End: int32(len(terms)), Keep: 1}
+	kernel.ForVector(1, w.batch.lanes).Gather(x, x, nil, chances, w.batch.op[:], terms)
+}
+
 // outcomeState returns the number of an absorbing state. That of unfinished walks is the
 // last of all, where sparse.LU sends them.
 func (m *TransitionMatrix) outcomeState(outcome int) int {
@@ -192,29 +216,3 @@ func (w *worker) release() {
 		w.tape.release()
 	}
 }
-
-// An arena hands out slices that all end their life together.
-type arena[T any] struct {
-	chunks [][]T
-	next   int // the first unused chunk
-	free   []T
-}
-
-// take returns n values of unspecified content.
-func (a *arena[T]) take(n int) []T {
-	for len(a.free) < n {
-		if a.next == len(a.chunks) {
-			a.chunks = append(a.chunks, make([]T, max(n, 256<<min(a.next, 6))))
-		}
-		a.free = a.chunks[a.next]
-		if a.next++; len(a.free) < n { // outgrown: replace it, so that the list stays short
-			a.free = make([]T, n)
-			a.chunks[a.next-1] = a.free
-		}
-	}
-	taken := a.free[:n:n]
-	a.free = a.free[n:]
-	return taken
-}
-
-func (a *arena[T]) reset() { a.next, a.free = 0, nil }

@@ -11,6 +11,7 @@ import (
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/format"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 	"github.com/gfsa-go/gfsa/sampling"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
 )
@@ -72,13 +73,13 @@ func BenchmarkShapes(b *testing.B) {
 	b.Run("no limit", func(b *testing.B) { measureStream(b, g, programModel(b, "trained"), sampling.Options{}) })
 	b.Run("given", func(b *testing.B) {
 		m, n := programModel(b, "init"), g.NumNodes()
-		m.Variants, m.VariantWeights = automaton.Given, tensor.Of(someWeights(rand.New(rand.NewPCG(1, 2)), 0, n*n, 2), n, n, 2)
+		m.Variants, m.VariantWeights = automaton.Given, tensor.Of(fixture.Weights(rand.New(rand.NewPCG(1, 2)), 0, n*n, 2), n, n, 2)
 		measureStream(b, g, m, opts)
 	})
 }
 
 func powerLawGraph(nodes, degree int) *graph.Graph {
-	r, b := rand.New(rand.NewPCG(1, 2)), numbered(nodes)
+	r, b := rand.New(rand.NewPCG(1, 2)), fixture.Numbered(nodes)
 	for edge := range nodes * degree {
 		b.Link(graph.NodeID(edge/degree), "edge", graph.NodeID(math.Pow(r.Float64(), 3)*float64(nodes)))
 	}

@@ -22,6 +22,7 @@
 //     [Walks] draw just the last attempt, from its exact distribution.
 //   - After some millions of actions from one start, [Estimate] and [Stream] draw the ends of
 //     the remaining walkers from their exact distribution, if elimination finds it cheaply.
+//     There, a loop that is left with a chance below 1e-300 counts as closed, restarts included.
 //
 // None of these biases the estimate. Otherwise the walkers go on, for at least [Patience]
 // actions each. They are given up only when their age has doubled without one of them ending,

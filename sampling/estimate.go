@@ -2,10 +2,13 @@ package sampling
 
 import (
 	"context"
+	"errors"
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 )
+
+var errNoEmit = errors.New("there is no function to pass the results to")
 
 // Estimate returns a row for each start, and the number of actions that were simulated.
 // It holds every row in memory; [Stream] does not.
@@ -23,6 +26,9 @@ func Estimate(ctx context.Context, chain *automaton.Chain, opts Options) (rows [
 // Stream passes the rows of [Estimate] to emit, some at a time and in order. They are valid
 // only until emit returns. Nothing is computed while it runs.
 func Stream(ctx context.Context, chain *automaton.Chain, opts Options, emit func([]automaton.Row) error) (actions int64, err error) {
+	if emit == nil {
+		return 0, errNoEmit
+	}
 	j, err := newJob(chain, opts)
 	if err != nil {
 		return 0, err

@@ -2,6 +2,7 @@ package sampling
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -25,6 +26,9 @@ const stripes = 32
 // The gradient is unbiased if the cotangent does not depend on the estimate. If it does, as for
 // a nonlinear loss, the bias falls as 1/opts.Rollouts. Rows are never trimmed.
 func Differentiate(ctx context.Context, chain *automaton.Chain, opts Options, loss automaton.Loss, grad *automaton.Gradient) (actions int64, err error) {
+	if loss == nil || grad == nil {
+		return 0, errors.New("an estimate of a gradient needs a loss, and a gradient to add to")
+	}
 	j, err := newJob(chain, opts)
 	if err != nil {
 		return 0, err

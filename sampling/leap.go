@@ -124,7 +124,7 @@ func (r *region) factor(ctx context.Context, effort int) (*sparse.LU, error) {
 			*col = int32(len(r.positions)) + ^*col
 		}
 	}
-	order, err := sparse.Order(ctx, m, sparse.Budget{Updates: effort / 2, Blocks: effort / 16})
+	order, err := sparse.Order(ctx, m, sparse.Budget{Updates: 4 * effort, Blocks: effort / 16})
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,17 @@
 package sampling
 
-import "context"
+import (
+	"context"
+
+	"github.com/gfsa-go/gfsa/internal/wide"
+)
 
 // A reach says what can still become of a walker. Its answers are kept for as long as the
 // starts that it is asked about are of one class. Once a context has ended, they mean nothing.
 type reach struct {
 	*viewpoint
 	stops, escapes, weighed search
-	lastChances             []float64 // for the positions that have been weighed
+	lastChances             []wide.Float // for the positions that have been weighed
 }
 
 func (r *reach) lookFrom(v *viewpoint) {

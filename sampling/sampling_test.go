@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 	"github.com/gfsa-go/gfsa/pad"
 	"github.com/gfsa-go/gfsa/sampling"
 	"github.com/gfsa-go/gfsa/sparse/tensor"
@@ -219,7 +220,7 @@ func lastAttempt(r sampling.Rollout) sampling.Walk {
 }
 
 func TestLogProbIsHowOftenARolloutComesUp(t *testing.T) {
-	b := numbered(3)
+	b := fixture.Numbered(3)
 	b.Link(0, "edge", 1).Weight(3)
 	b.Link(0, "edge", 2)
 	b.Link(1, "edge", 0)
@@ -277,12 +278,12 @@ func TestStreamHoldsAWindowAndStopsAtAnError(t *testing.T) {
 func TestAnEndlessRolloutCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
-	_, _, err := sampling.Estimate(ctx, markov(1, arc{0, 0, 1}), sampling.Options{Steps: math.MaxInt})
+	_, _, err := sampling.Estimate(ctx, fixture.Arcs{}.Add(0, 0, 1).Walker(1), sampling.Options{Steps: math.MaxInt})
 	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestBadOptions(t *testing.T) {
-	chain := markov(1)
+	chain := fixture.Arcs{}.Walker(1)
 	for _, opts := range []sampling.Options{
 		{Rollouts: -1}, {Steps: -1}, {Top: -1}, {MinProb: math.NaN()}, {Output: 1},
 		{Starts: []graph.NodeID{1}}, {Shard: automaton.Shard{Index: 2, Count: 2}},

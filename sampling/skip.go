@@ -4,20 +4,26 @@ import (
 	"context"
 
 	"github.com/gfsa-go/gfsa/internal/kernel"
+	"github.com/gfsa-go/gfsa/internal/wide"
 )
 
 // canSkip reports whether the last attempt of a rollout can be drawn directly. That needs the
 // chance, at each position, that the attempt is the last. If attempts cannot go round a cycle,
 // as with a path expression of bounded length, one pass finds those chances exactly.
 func (r *reach) canSkip(ctx context.Context) bool {
-	total := 0.0
-	for at, chance := range r.beginnings() {
+	for at := range r.beginnings() {
 		if !r.weigh(ctx, at) {
 			return false
 		}
-		total += float64(chance * r.lastChance(at)) // such conversions forbid fusing
 	}
-	return total > 0
+	return !r.lastChanceAtStart().IsZero()
+}
+
+func (r *reach) lastChanceAtStart() (sum wide.Float) {
+	for at, chance := range r.beginnings() {
+		sum = sum.Add(r.lastChance(at).Mul(wide.Of(chance)))
+	}
+	return sum
 }
 
 // weigh finds the last chance of all that follows a position, unless a cycle does. A position
@@ -25,14 +31,14 @@ func (r *reach) canSkip(ctx context.Context) bool {
 func (r *reach) weigh(ctx context.Context, from position) bool {
 	s := &r.weighed
 	if s.begin(r.viewpoint, from); r.lastChances == nil {
-		r.lastChances = make([]float64, len(s.marks))
+		r.lastChances = make([]wide.Float, len(s.marks))
 	}
 	for len(s.stack) > 0 {
 		top := &s.stack[len(s.stack)-1]
 		switch at := top.position; {
 		case top.onPath:
-			sum := 0.0
-			r.eachNext(at, func(next position, chance float64) { sum += float64(chance * r.lastChance(next)) })
+			var sum wide.Float
+			r.eachNext(at, func(next position, chance float64) { sum = sum.Add(r.lastChance(next).Mul(wide.Of(chance))) })
 			r.lastChances[s.index(at)], *s.markOf(at) = sum, fruitful
 			fallthrough
 		case *s.markOf(at) == fruitful:
@@ -53,9 +59,10 @@ func (r *reach) weigh(ctx context.Context, from position) bool {
 }
 
 // lastChance returns the chance that an attempt at a weighed position is its rollout's last.
-func (r *reach) lastChance(at position) float64 {
+// Along a thousand steps it may be too small for a float64.
+func (r *reach) lastChance(at position) wide.Float {
 	if at.ended() {
-		return float64(oneIf(at.state != endRestart))
+		return wide.Of(float64(oneIf(at.state != endRestart)))
 	}
 	return r.lastChances[r.weighed.index(at)]
 }
@@ -73,7 +80,10 @@ func (b *batch) skip(ctx context.Context, index int) {
 		b.alias.add(uint32(len(offers)), weight)
 		offers = append(offers, next)
 	}
-	offerIfLast := func(next position, chance float64) { offer(next, chance*r.lastChance(next)) }
+	var total wide.Float // of the offers to come
+	offerIfLast := func(next position, chance float64) {
+		offer(next, r.lastChance(next).Mul(wide.Of(chance)).Div(total).Float64())
+	}
 	var one [1]kernel.Walker
 	w := &one[0]
 	take := func() position {
@@ -88,9 +98,10 @@ func (b *batch) skip(ctx context.Context, index int) {
 		*w = *walker
 		// The attempt under way may yet be the last.
 		at := position{w.Row, w.State}
-		offer(at, r.lastChance(at))
-		offer(position{state: endRestart}, 1-r.lastChance(at))
+		offer(at, r.lastChance(at).Float64())
+		offer(position{state: endRestart}, 1-r.lastChance(at).Float64())
 		if at = take(); at.ended() {
+			total = r.lastChanceAtStart()
 			for first, chance := range r.beginnings() {
 				offerIfLast(first, chance)
 			}
@@ -101,6 +112,7 @@ func (b *batch) skip(ctx context.Context, index int) {
 				b.watch(one[:])
 			}
 			b.actions++
+			total = r.lastChance(at)
 			r.eachNext(at, offerIfLast)
 		}
 		return end{at.row, outcomeOf(at.state)}, true

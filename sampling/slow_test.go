@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/internal/fixture"
 	"github.com/gfsa-go/gfsa/sampling"
 )
 
@@ -18,7 +19,7 @@ func from(start graph.NodeID, rollouts int) sampling.Options {
 }
 
 func TestTinyExitsKeepTheirRatio(t *testing.T) {
-	chain := markov(3, arc{0, 0, 1 - 4e-20}, arc{0, 1, 1e-20}, arc{0, 2, 3e-20})
+	chain := fixture.Arcs{}.Add(0, 0, 1-4e-20).Add(0, 1, 1e-20).Add(0, 2, 3e-20).Walker(3)
 	want := automaton.Row{Nodes: []graph.NodeID{1, 2}, Probs: []float64{0.25, 0.75}, Shares: automaton.Shares{Finished: 1}}
 	requireEstimate(t, want, estimate(t, chain, from(0, 4000))[0], 4000)
 
@@ -29,7 +30,7 @@ func TestTinyExitsKeepTheirRatio(t *testing.T) {
 }
 
 func TestAClosedCycleIsUnfinished(t *testing.T) {
-	chain := markov(4, arc{0, 1, 1}, arc{0, 2, 1}, arc{2, 3, 1}, arc{3, 2, 1})
+	chain := fixture.Arcs{}.Add(0, 1, 1).Add(0, 2, 1).Add(2, 3, 1).Add(3, 2, 1).Walker(4)
 	want := automaton.Row{Nodes: []graph.NodeID{1}, Probs: []float64{0.5}, Shares: automaton.Shares{Finished: 0.5, Unfinished: 0.5}}
 	requireEstimate(t, want, estimate(t, chain, from(0, 10_000))[0], 10_000)
 	_, rows, actions := walk(t, chain, from(0, 10_000))
@@ -47,7 +48,7 @@ func TestAnIsolatedNodeReachesNoOther(t *testing.T) {
 }
 
 func TestAStartThatCanOnlyBacktrackFails(t *testing.T) {
-	b := numbered(4)
+	b := fixture.Numbered(4)
 	b.Link(0, "a", 1)
 	b.Link(1, "a", 0)
 	b.Link(2, "b", 3)
@@ -65,7 +66,7 @@ func TestAStartThatCanOnlyBacktrackFails(t *testing.T) {
 // ladder has two rails that join node 0 to nodes 2·rungs−1 and 2·rungs. Each step leads to
 // the sink nine times as often as along either rail, and the second rail's first edge weighs 3.
 func ladder(rungs graph.NodeID) *graph.Graph {
-	b, sink := numbered(int(2*rungs+2)), 2*rungs+1
+	b, sink := fixture.Numbered(int(2*rungs+2)), 2*rungs+1
 	b.Link(0, "edge", 1)
 	b.Link(0, "edge", 2).Weight(3)
 	for node := graph.NodeID(1); node+2 < sink; node++ {
@@ -95,18 +96,14 @@ func TestRareSuccessesAreNotBiased(t *testing.T) {
 // The ends of this chain are 2^99 steps away.
 func TestASlowChainReachesItsEnds(t *testing.T) {
 	const n = 100
-	arcs := []arc{{n, n - 1, 0.7}, {n, n + 1, 0.3}}
-	for i := graph.NodeID(1); i < n; i++ {
-		arcs = append(arcs, arc{n - i, n - i - 1, 1}, arc{n - i, n, 1}, arc{n + i, n + i + 1, 1}, arc{n + i, n, 1})
-	}
-	row := estimate(t, markov(2*n+1, arcs...), from(n, 3000))[0]
+	row := estimate(t, fixture.SlowArcs(n).Walker(2*n+1), from(n, 3000))[0]
 	require.Equal(t, automaton.Shares{Finished: 1}, row.Shares)
 	requireShare(t, 0.7, row.At(0), 3000)
 }
 
 func TestLongWalksAreNotCutOff(t *testing.T) {
 	const mean, rollouts = 20_000, 100
-	walks, rows, actions := walk(t, markov(2, arc{0, 0, mean - 1}, arc{0, 1, 1}), from(0, rollouts))
+	walks, rows, actions := walk(t, fixture.Arcs{}.Add(0, 0, mean-1).Add(0, 1, 1).Walker(2), from(0, rollouts))
 	require.Equal(t, automaton.Shares{Finished: 1}, rows[0].Shares)
 	nodes := 0
 	for _, w := range walks {
@@ -128,11 +125,11 @@ func TestShortcutsDoNotDependOnOtherStarts(t *testing.T) {
 
 func TestSlowWalkersGoOnWhereEliminationFillsIn(t *testing.T) {
 	const nodes, mean, rollouts = 5000, 40_000, 400
-	r, arcs := rand.New(rand.NewPCG(1, 2)), []arc{}
-	for edge := range graph.NodeID(5 * nodes) {
-		arcs = append(arcs, arc{edge / 5, r.Int32N(nodes), mean - 1}, arc{edge / 5, nodes, 1})
+	r, arcs := rand.New(rand.NewPCG(1, 2)), fixture.Arcs{}
+	for edge := range 5 * nodes {
+		arcs = arcs.Add(edge/5, r.IntN(nodes), mean-1).Add(edge/5, nodes, 1)
 	}
-	rows, actions, err := sampling.Estimate(t.Context(), markov(nodes+1, arcs...), from(0, rollouts))
+	rows, actions, err := sampling.Estimate(t.Context(), arcs.Walker(nodes+1), from(0, rollouts))
 	require.NoError(t, err)
 	require.Equal(t, automaton.Shares{Finished: 1}, rows[0].Shares)
 	require.InEpsilon(t, mean*rollouts, actions, 7/math.Sqrt(rollouts))
@@ -146,4 +143,13 @@ func TestASlowWalkerThatCanOnlyFailFails(t *testing.T) {
 	}
 	row := estimate(t, must(automaton.Compile(g, &automaton.Model{Params: params})), from(0, 1000))[0]
 	require.Equal(t, automaton.Shares{Failed: 1}, row.Shares)
+}
+
+// Only 2^−length of the attempts get to the end of the line.
+func TestLastAttemptsAreDrawnEvenIfTheirChanceUnderflows(t *testing.T) {
+	for _, length := range []graph.NodeID{1060, 3000} {
+		chain := follow(fixture.Fork(length), "on*/end", 0)
+		want := automaton.Row{Nodes: []graph.NodeID{length + 1, length + 2}, Probs: []float64{0.25, 0.75}, Shares: automaton.Shares{Finished: 1}}
+		requireEstimate(t, want, estimate(t, chain, from(0, 500))[0], 500)
+	}
 }

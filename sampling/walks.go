@@ -44,6 +44,9 @@ const walkBatchSize = 128
 // there, which is what DeepWalk and its kin expect. With 0 it starts again, and the walks are
 // those that get past every sink.
 func Walks(ctx context.Context, chain *automaton.Chain, opts Options, emit func([]Walk, []automaton.Row) error) (actions int64, err error) {
+	if emit == nil {
+		return 0, errNoEmit
+	}
 	j, err := newJob(chain, opts)
 	if err != nil {
 		return 0, err

@@ -20,6 +20,9 @@ import (
 // It solves again those starts whose cotangent is not all 0, so a pass keeps no memory of the
 // solver's, and a sparse cotangent is cheap. After an error, grad is as it was.
 func (p *Pass) Backward(ctx context.Context, cotangent Cotangent, grad *Params) (Features, error) {
+	if p == nil || p.layer == nil {
+		return Features{}, errors.New("there is no pass: make one with Forward")
+	}
 	own := p.layer.NewGradient()
 	if cotangent == nil || grad == nil || len(grad.Values) != len(own.Values) {
 		return Features{}, errors.New("a backward pass needs a cotangent, and a gradient that its layer's NewGradient made")

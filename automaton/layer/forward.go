@@ -64,15 +64,15 @@ type Pass struct {
 
 // Forward solves the layer's automata on one graph.
 func (l *Layer) Forward(ctx context.Context, in Input, opts Options) (*Pass, error) {
+	params, err := l.snapshot()
+	if err != nil {
+		return nil, err
+	}
 	if err := l.config.check(&in); err != nil {
 		return nil, err
 	}
 	if opts.Rollouts != 0 && l.config.EmbeddingSize > 0 {
 		return nil, errors.New("rollouts give no gradient for embeddings or their forms: solve without them")
-	}
-	params, err := l.snapshot()
-	if err != nil {
-		return nil, err
 	}
 	p := &Pass{layer: l, params: params, input: in, opts: opts, weights: in.VariantWeights}
 	if l.config.EmbeddingSize > 0 {

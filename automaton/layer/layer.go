@@ -197,7 +197,12 @@ type snapshot struct {
 	logits, policies []*automaton.RoutingParams
 }
 
+var errNoLayer = errors.New("there is no layer: make one with New")
+
 func (l *Layer) snapshot() (*snapshot, error) {
+	if l == nil || l.params == nil {
+		return nil, errNoLayer
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.latest != nil && slices.Equal(l.latest.Values, l.params.Values) {
