@@ -130,7 +130,11 @@ func (s *splitter) beginsComment() bool {
 }
 
 func (s *splitter) skipPadding() {
-	for n := paddingAt(s.text[s.pos:]); n > 0 && (s.text[s.pos] != '\t' || s.sep != '\t'); n = paddingAt(s.text[s.pos:]) {
+	for {
+		n := paddingAt(s.text[s.pos:])
+		if n == 0 || s.sep == '\t' && s.text[s.pos] == '\t' {
+			return
+		}
 		s.pos += n
 	}
 }
@@ -181,11 +185,11 @@ func (s *splitter) bare() string {
 
 func (s *splitter) readUnusual() {
 	s.skipPadding()
-	rest, late := s.text[s.pos:], len(s.cells) >= 2
+	rest, pastEnds := s.text[s.pos:], len(s.cells) >= 2
 	switch {
-	case late && s.sep == ' ' && (strings.HasPrefix(rest, "# ") || strings.HasPrefix(rest, "% ")):
+	case pastEnds && s.sep == ' ' && (strings.HasPrefix(rest, "# ") || strings.HasPrefix(rest, "% ")):
 		s.restOfLine()
-	case late && isDict(rest):
+	case pastEnds && isDict(rest):
 		s.cells = append(s.cells, strings.TrimRight(s.restOfLine(), padding))
 	case s.sep == ' ' && tupleLength(rest) > 0:
 		n := tupleLength(rest)
@@ -255,8 +259,10 @@ func AppendCell(dst []byte, text string, separator byte) []byte {
 	if isFormula(text) {
 		text = "'" + text
 	}
-	quote := text != "" && (strings.IndexByte("#%{`", text[0]) >= 0 || strings.Trim(text, padding) != text)
-	if !quote && !strings.ContainsAny(text, "\",;\t\r\n") && strings.IndexByte(text, separator) < 0 {
+	beginsWithMark := text != "" && strings.IndexByte("#%{`", text[0]) >= 0
+	padded := strings.Trim(text, padding) != text
+	couldSplit := strings.ContainsAny(text, "\",;\t\r\n") || strings.IndexByte(text, separator) >= 0
+	if !beginsWithMark && !padded && !couldSplit {
 		return append(dst, text...)
 	}
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')

@@ -20,7 +20,9 @@ func tupleLength(text string) int {
 	}
 	text = text[:min(len(text), longest)]
 	n := strings.IndexAny(text, ")\r\n") + 1
-	if n == 0 || text[n-1] != ')' || n < len(text) && text[n] > ' ' || !strings.Contains(text[:n], ", ") {
+	closed := n > 0 && text[n-1] == ')'
+	endsCell := n == len(text) || text[n] <= ' '
+	if !closed || !endsCell || !strings.Contains(text[:n], ", ") {
 		return 0
 	}
 	return n

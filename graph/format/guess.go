@@ -6,22 +6,15 @@ import (
 	"slices"
 )
 
+// maxGuessedColumns is the width of the widest table whose columns are told from their content.
+const maxGuessedColumns = 4
+
 // assignByContent finds the columns that neither the user nor a header has named.
 func (l *layout) assignByContent(t *sample, notes *notes) error {
 	named := slices.Max(l.positions[:]) >= 0
-	isIndex := func(at int) bool { // of the rows, as pandas and databases write first
-		return at == 0 && len(l.header) > 2 && slices.Contains([]string{"", "id", "index"}, plainName(l.header[0]))
-	}
-	triples := l.opts.Format == Triples
-	switch free := !slices.ContainsFunc(l.positions[:], func(at int) bool { return 0 <= at && at < 3 }); {
-	case triples || isIndex(0) || len(l.header) > 1 && isColumnWord(l.header[1]):
-	case free && l.width <= 4:
-		var err error
-		if triples, err = t.looksLikeTriples(l.opts); err != nil {
-			return err
-		}
-	case slices.Contains(l.positions[:relationColumn], 2) && !slices.Contains(l.positions[:], 1):
-		triples = !most(t.column(1), isNumber)
+	triples, err := l.hasRelationSecond(t, notes)
+	if err != nil {
+		return err
 	}
 	if triples && l.positions[relationColumn] == ignored {
 		l.claim(targetColumn, 2)
@@ -29,16 +22,16 @@ func (l *layout) assignByContent(t *sample, notes *notes) error {
 		l.claim(relationColumn, 1)
 	}
 	for at := range max(l.width, 3) {
-		if !isIndex(at) {
+		if at > 0 || !l.beginsWithIndex() {
 			l.claim(sourceColumn, at)
 			l.claim(targetColumn, at)
 		}
 	}
-	if l.width > 4 && !named && l.header == nil {
+	if l.width > maxGuessedColumns && !named && l.header == nil {
 		return fmt.Errorf("the table has %d columns and no header: say which are the source and the target", l.width)
 	}
 	for at := 2; at < l.width; at++ {
-		if !slices.Contains(l.positions[:], at) {
+		if !l.isTaken(at) {
 			l.assignExtra(at, t.column(at), notes)
 		}
 	}
@@ -48,10 +41,33 @@ func (l *layout) assignByContent(t *sample, notes *notes) error {
 	return nil
 }
 
+// beginsWithIndex reports whether the first column numbers the rows, as in pandas and databases.
+func (l *layout) beginsWithIndex() bool {
+	return len(l.header) > 2 && slices.Contains([]string{"", "id", "index"}, plainName(l.header[0]))
+}
+
+// hasRelationSecond reports whether the rows run head, relation, tail.
+func (l *layout) hasRelationSecond(t *sample, notes *notes) (bool, error) {
+	secondNamesNodes := len(l.header) > 1 && isColumnWord(l.header[1])
+	firstThreeFree := !l.isTaken(0) && !l.isTaken(1) && !l.isTaken(2)
+	thirdIsEnd := l.positions[sourceColumn] == 2 || l.positions[targetColumn] == 2
+	switch {
+	case l.opts.Format == Triples:
+		return true, nil
+	case l.beginsWithIndex() || secondNamesNodes:
+		return false, nil
+	case firstThreeFree && l.width <= maxGuessedColumns:
+		return t.looksLikeTriples(l.opts, notes)
+	}
+	return thirdIsEnd && !l.isTaken(1) && !most(t.column(1), isNumber), nil
+}
+
 // assignExtra finds the meaning of a column after the source and the target.
 func (l *layout) assignExtra(at int, cells []string, notes *notes) {
 	isSign := func(cell string) bool { return slices.Contains([]string{"1", "+1", "-1", "0"}, cell) }
-	isOwn := l.header == nil && l.width <= 4
+	mayGuess := l.header == nil && l.width <= maxGuessedColumns
+	needsWeight := mayGuess && l.positions[weightColumn] == absent
+	needsRelation := mayGuess && l.positions[relationColumn] == absent
 	switch numeric := most(cells, isNumber); {
 	case len(cells) == 0:
 		l.claim(weightColumn, at) // of rows further down
@@ -59,12 +75,12 @@ func (l *layout) assignExtra(at int, cells []string, notes *notes) {
 		notes.remark("left out column %d, which holds times: to use it, name it in the weight option", at+1)
 	case all(cells, isDirection):
 		l.claim(directionColumn, at)
-	case isOwn && all(cells, isSign) && slices.Contains(cells, "-1") && l.positions[relationColumn] == absent:
+	case needsRelation && all(cells, isSign) && slices.Contains(cells, "-1"):
 		l.claim(relationColumn, at)
 		notes.remark("read the signs in column %d as edge types", at+1)
-	case isOwn && numeric && l.positions[weightColumn] == absent:
+	case needsWeight && numeric:
 		l.claim(weightColumn, at)
-	case isOwn && !numeric && l.positions[relationColumn] == absent:
+	case needsRelation && !numeric:
 		l.claim(relationColumn, at)
 		notes.remark("read column %d as edge types", at+1)
 	case numeric && l.positions[weightColumn] != ignored, !numeric && l.positions[relationColumn] != ignored:
@@ -73,29 +89,42 @@ func (l *layout) assignExtra(at int, cells []string, notes *notes) {
 }
 
 // looksLikeTriples tells head, relation, tail from source, target and something else.
-func (t *sample) looksLikeTriples(opts Options) (bool, error) {
+func (t *sample) looksLikeTriples(opts Options, notes *notes) (bool, error) {
 	first, second, third := t.column(0), t.column(1), t.column(2)
-	if opts.Format == EdgeList || 2*len(third) <= len(first) || all(third, isDirection) {
+	mostlyPairs := 2*len(third) <= len(first)
+	timed := all(third, isTime) && !all(first, isTime)
+	if opts.Format == EdgeList || mostlyPairs || timed || all(third, isDirection) {
 		return false, nil
 	}
+	// A column of targets shows itself by ids that are sources too, and one of relations by
+	// having few values.
+	const fewer, enoughRows = 4, 40
 	sources := distinct(first)
-	meetsSources := func(cells []string) bool {
-		return slices.ContainsFunc(cells, func(cell string) bool { return sources[cell] })
-	}
-	switch {
-	case !most(third, isNumber) && !all(third, isTime):
-		if meetsSources(third) {
+	isSource := func(cell string) bool { return sources[cell] }
+	secondRecurs, thirdRecurs := slices.ContainsFunc(second, isSource), slices.ContainsFunc(third, isSource)
+	secondValues, thirdValues := len(distinct(second)), len(distinct(third))
+
+	if most(third, isNumber) || all(third, isTime) {
+		wordBetweenNumbers := most(first, isNumber) && !most(second, isNumber) && all(third, isWhole)
+		switch {
+		case wordBetweenNumbers && !secondRecurs:
 			return true, nil
+		case opts.Weight == "" && len(first) >= enoughRows && fewer*secondValues < thirdValues && thirdRecurs:
+			return false, errors.New("the third column could be a weight or the tail of a triple: choose the format edgelist or triples")
 		}
-		return !meetsSources(second) && 4*len(distinct(third)) > len(distinct(second)) && !(all(first, isNumber) && all(second, isNumber)), nil
-	case all(third, isTime) && !all(first, isTime):
 		return false, nil
-	case most(first, isNumber) && !most(second, isNumber) && !meetsSources(second) && all(third, isWhole):
-		return true, nil
-	case opts.Weight == "" && len(first) >= 40 && 4*len(distinct(second)) < len(distinct(third)) && meetsSources(third):
-		return false, errors.New("the third column could be a weight or the tail of a triple: choose the format edgelist or triples")
 	}
-	return false, nil
+	numberedPairs := all(first, isNumber) && all(second, isNumber)
+	switch {
+	case most(second, isSource) && most(third, isSource):
+		return false, errors.New("the second and the third column both hold nodes: choose the format edgelist or triples")
+	case thirdRecurs:
+		return true, nil
+	case secondRecurs || numberedPairs || fewer*thirdValues <= secondValues:
+		return false, nil
+	}
+	notes.remark("read column 2 as edge types: if it holds the targets, choose the format edgelist")
+	return true, nil
 }
 
 func isWhole(cell string) bool {

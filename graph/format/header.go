@@ -96,9 +96,12 @@ func (t *sample) findHeader(opts Options) int {
 		if !ok {
 			continue
 		}
+		if i == 0 {
+			return i
+		}
 		above, below := &sample{rows: t.rows[:i]}, t.from(i+1)
-		isID := func(name string) bool { return above.contains(name) || below.contains(name) }
-		if i == 0 || len(below.rows) > 0 && !all(ends[:], isID) && !slices.ContainsFunc(above.column(0), below.contains) {
+		namesAreIDs := all(ends[:], func(name string) bool { return above.contains(name) || below.contains(name) })
+		if len(below.rows) > 0 && !namesAreIDs && !slices.ContainsFunc(above.column(0), below.contains) {
 			return i
 		}
 	}
@@ -107,8 +110,11 @@ func (t *sample) findHeader(opts Options) int {
 
 // commentedHeader returns the names in a comment such as "# source target time" above the rows.
 func (t *sample) commentedHeader(opts Options) []string {
+	if opts.Header == NoHeader || len(t.rows) == 0 {
+		return nil
+	}
 	for _, c := range slices.Backward(t.comments) {
-		if opts.Header == NoHeader || len(t.rows) == 0 || c.line > t.rows[0].line {
+		if c.line > t.rows[0].line {
 			continue
 		}
 		for _, sep := range []byte{t.sep, ' '} {
@@ -152,8 +158,8 @@ func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
 	case signs >= 2:
 		notes.remark("took %.40q for a header: if it is an edge, set the header option to %q", row.cells, NoHeader)
 		return i, nil
-	case t.sep == ' ':
-	case signs == 1 && slices.ContainsFunc(row.cells, isColumnWord):
+	case signs == 0 && t.sep == ' ': // such lists seldom have a header
+	case signs == 1 && t.sep != ' ' && slices.ContainsFunc(row.cells, isColumnWord):
 		return -1, &Error{Line: row.line, Err: fmt.Errorf("%.40q could be a header or an edge: set the header option to %q or %q", row.cells, WithHeader, NoHeader)}
 	default:
 		notes.remark("took %.40q for an edge: if it is a header, set the header option to %q", row.cells, WithHeader)
@@ -178,8 +184,8 @@ func namesColumn(first string, column []string) bool {
 func standsOut(first string, column []string) bool {
 	hasDigit := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
 	hasCapital := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsUpper) }
-	return all(column, isNumber) ||
-		len(column) >= 3 && (!hasDigit(first) && all(column, hasDigit) || !hasCapital(first) && all(column, hasCapital))
+	aloneLacks := func(trait func(string) bool) bool { return len(column) >= 3 && !trait(first) && all(column, trait) }
+	return all(column, isNumber) || aloneLacks(hasDigit) || aloneLacks(hasCapital)
 }
 
 // columnWords are nouns that name a kind of node far more often than a node.

@@ -52,6 +52,8 @@ type layout struct {
 
 func (l *layout) has(c column) bool { return l.positions[c] >= 0 }
 
+func (l *layout) isTaken(at int) bool { return slices.Contains(l.positions[:], at) }
+
 func (l *layout) isTriples() bool {
 	return slices.Equal(l.positions[:weightColumn], []int{0, 2, 1})
 }
@@ -94,7 +96,7 @@ func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
 		notes.remark("skipped %.40q below the header", t.rows[0].cells)
 		start, t.rows = t.rows[0].end, t.rows[1:]
 	}
-	l.decimalCommas = hasDecimalCommas(t.column(l.positions[weightColumn]), l.sep)
+	l.decimalCommas = hasDecimalCommas(t.column(l.positions[weightColumn]), l.sep, notes)
 	width := t.width()
 	isFull := func(cells []string) bool { return len(strings.Fields(strings.Join(cells, " "))) == width }
 	if l.sep == '\t' && t.share(isFull) == 1 {
@@ -123,17 +125,33 @@ func (l *layout) readBanner(t *sample, notes *notes) {
 
 // isUnitsRow knows a second row of a header, such as ",,kg" or "(id),(id),(kg)".
 func (l *layout) isUnitsRow(cells []string) bool {
-	blank := func(c column) bool { return plainName(l.cell(cells, c)) == "" || l.cell(cells, c)[0] == '(' }
-	return blank(sourceColumn) && blank(targetColumn) && len(cells) > 2 && !slices.ContainsFunc(cells, isNumber) &&
-		(l.cell(cells, weightColumn) != "" || l.cell(cells, sourceColumn)+l.cell(cells, targetColumn) == "")
+	source, target := l.cell(cells, sourceColumn), l.cell(cells, targetColumn)
+	isNoID := func(cell string) bool { return plainName(cell) == "" || cell[0] == '(' }
+	if len(cells) <= 2 || !isNoID(source) || !isNoID(target) || slices.ContainsFunc(cells, isNumber) {
+		return false
+	}
+	return l.cell(cells, weightColumn) != "" || source+target == ""
 }
 
-func hasDecimalCommas(weights []string, sep byte) bool {
+// hasDecimalCommas goes by a weight that can be read in no other way, or else by semicolons,
+// which spreadsheets write between cells where the comma marks decimals.
+func hasDecimalCommas(weights []string, sep byte, notes *notes) bool {
 	hasPoint := func(cell string) bool { return strings.Contains(cell, ".") }
-	plainly := func(cell string) bool {
-		return strings.LastIndexByte(cell, ',') > strings.LastIndexByte(cell, '.') && isNumber(cell) && !isGrouped(cell)
+	provesIt := func(cell string) bool {
+		commaIsLast := strings.LastIndexByte(cell, ',') > strings.LastIndexByte(cell, '.')
+		return commaIsLast && isNumber(cell) && !isGrouped(cell)
 	}
-	return slices.ContainsFunc(weights, plainly) || sep == ';' && slices.ContainsFunc(weights, isGrouped) && !slices.ContainsFunc(weights, hasPoint)
+	if slices.ContainsFunc(weights, provesIt) {
+		return true
+	}
+	doubtful := slices.IndexFunc(weights, isGrouped)
+	if sep != ';' || doubtful < 0 || slices.ContainsFunc(weights, hasPoint) {
+		return false
+	}
+	if strings.Contains(weights[doubtful], ",") {
+		notes.remark("took the comma in %.40q for a decimal mark, because semicolons separate the cells", weights[doubtful])
+	}
+	return true
 }
 
 func (l *layout) cell(cells []string, c column) string {
@@ -145,7 +163,7 @@ func (l *layout) cell(cells []string, c column) string {
 
 // claim gives a column a position, unless it has one or the position is taken.
 func (l *layout) claim(c column, at int) {
-	if l.positions[c] == absent && at >= 0 && !slices.Contains(l.positions[:], at) {
+	if l.positions[c] == absent && at >= 0 && !l.isTaken(at) {
 		l.positions[c] = at
 	}
 }

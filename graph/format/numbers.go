@@ -50,7 +50,8 @@ func parseNumber(text string, decimalCommas bool) (float64, bool) {
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	if err == nil {
-		return x, !math.IsInf(x, 0) && !(decimalCommas && isGrouped(text))
+		pointMayGroup := decimalCommas && isGrouped(text)
+		return x, !math.IsInf(x, 0) && !pointMayGroup
 	}
 	whole, mark, fraction := text, ".", "0"
 	if i := strings.LastIndexAny(text, ",."); i >= 0 {
@@ -88,7 +89,8 @@ func isNumber(text string) bool {
 // to 2096 in Unix seconds or milliseconds.
 func isTime(text string) bool {
 	if x, ok := parseNumber(text, false); ok {
-		return 3e8 < x && x < 4e9 || 3e11 < x && x < 4e12
+		const earliest, latest = 3e8, 4e9 // seconds
+		return earliest < x && x < latest || earliest < x/1000 && x/1000 < latest
 	}
 	if len(text) < len("2001-12-31") {
 		return false

@@ -58,7 +58,8 @@ func sampleText(in *input) string {
 		if s.pos < len(s.text) || in.err != nil {
 			return strings.Clone(s.text[:s.pos])
 		}
-		if rows > 2 && len(in.buf) >= 2*blockSize || s.err != nil || len(in.buf) > maxRowBytes {
+		enough := rows > 2 && len(in.buf) >= 2*blockSize
+		if enough || s.err != nil || len(in.buf) > maxRowBytes {
 			return strings.Clone(s.text[:strings.LastIndexAny(s.text, "\r\n")+1])
 		}
 		in.double(maxRowBytes)
@@ -134,18 +135,25 @@ func (t *sample) admitMarkedRows(header int) bool {
 	}
 	marked := &sample{}
 	for _, c := range t.comments {
-		if c.line > below && isMarkedID(c.comment) && len(c.cells) >= 2 && (len(c.cells) <= width || width == 0) {
+		shapedLikeRow := len(c.cells) >= 2 && (len(c.cells) <= width || width == 0)
+		if c.line > below && isMarkedID(c.comment) && shapedLikeRow {
 			marked.rows = append(marked.rows, c)
 		}
 	}
 	hasMarkedID := func(cells []string) bool { return slices.ContainsFunc(cells[1:], isMarkedID) }
-	shown := data.share(hasMarkedID) > 0 || marked.share(hasMarkedID) > 0 ||
-		len(marked.rows) > len(data.rows) && (t.sep != ' ' || len(data.rows) == 0 && len(marked.rows) == len(t.comments) && len(marked.rows) > 1)
-	if !shown && (t.sep == ' ' || all(data.column(0), isNumber)) {
-		return false
+	markedTargets := data.share(hasMarkedID) > 0 || marked.share(hasMarkedID) > 0
+	mostlyMarked := len(marked.rows) > len(data.rows)
+	if t.sep == ' ' { // any comment has the shape of a row, so ask for more
+		mostlyMarked = len(data.rows) == 0 && len(marked.rows) == len(t.comments) && len(marked.rows) > 1
 	}
-	if !shown && header < 0 && len(marked.rows) == 1 && len(data.rows) > 0 && marked.rows[0].line < data.rows[0].line {
-		return true // the one at the top is more likely a header, so it stays a comment
+	if !markedTargets && !mostlyMarked {
+		if t.sep == ' ' || all(data.column(0), isNumber) {
+			return false
+		}
+		aloneOnTop := len(marked.rows) == 1 && len(data.rows) > 0 && marked.rows[0].line < data.rows[0].line
+		if header < 0 && aloneOnTop {
+			return true // that one is more likely a header, so it stays a comment
+		}
 	}
 	t.rows = append(t.rows, marked.rows...)
 	slices.SortFunc(t.rows, func(a, b sampleRow) int { return a.line - b.line })

@@ -1,13 +1,15 @@
 package format
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // chooseSample finds a table's separator: the one that a first line such as sep=; gives
 // for Excel, or that reveals a known header, or that splits the most rows.
 func chooseSample(text string, opts Options) (t *sample, start place) {
-	s := newSplitter(text, '\n')
-	if line := strings.Trim(s.restOfLine(), `"`); len(line) > len("sep=") && strings.EqualFold(line[:4], "sep=") && strings.Contains("\t;,| :", line[4:5]) {
-		t = takeSample(text, line[4])
+	if sep, ok := declaredSeparator(text); ok {
+		t = takeSample(text, sep)
 		if len(t.rows) > 0 {
 			start, t.rows = t.rows[0].end, t.rows[1:]
 		}
@@ -26,13 +28,24 @@ func chooseSample(text string, opts Options) (t *sample, start place) {
 			best, bestShare = t, share
 		}
 	}
-	if bestShare == 1 && best.sep == '\t' && !strings.Contains(best.rowText(), " ") {
+	if bestShare == 1 && best.sep == '\t' && best.share(hasSpace) == 0 {
 		return best, start
 	}
 	if t = takeSample(text, ' '); bestShare < 0.5 || t.outdoes(best, bestShare) {
 		return t, start
 	}
 	return best, start
+}
+
+// declaredSeparator reads a first line such as sep=;.
+func declaredSeparator(text string) (sep byte, ok bool) {
+	const prefix = "sep="
+	line := strings.Trim(newSplitter(text, '\n').restOfLine(), `"`)
+	if len(line) <= len(prefix) || !strings.EqualFold(line[:len(prefix)], prefix) {
+		return 0, false
+	}
+	sep = line[len(prefix)]
+	return sep, strings.IndexByte("\t;,| :", sep) >= 0
 }
 
 // splitShare returns the fraction of rows that the separator splits cleanly. If there are
@@ -51,12 +64,8 @@ func (t *sample) splitShare() float64 {
 	return t.share(split)
 }
 
-func (t *sample) rowText() string {
-	var text strings.Builder
-	for _, row := range t.rows {
-		text.WriteString(strings.Join(row.cells, ""))
-	}
-	return text.String()
+func hasSpace(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, " ") })
 }
 
 // outdoes reports whether blanks split the rows better than another separator does.
@@ -64,7 +73,8 @@ func (t *sample) outdoes(other *sample, otherShare float64) bool {
 	if other.sep == '\t' { // the file mixes spaces and tabs
 		width := t.width()
 		even := t.share(func(cells []string) bool { return len(cells) == width }) == 1
-		return even && otherShare < 1 || t.share(func(cells []string) bool { return all(cells, isNumber) }) == 1 && other.width() < width
+		numeric := t.share(func(cells []string) bool { return all(cells, isNumber) }) == 1
+		return even && otherShare < 1 || numeric && other.width() < width
 	}
 	// The other separator is a decimal comma, or lies inside a dict.
 	return t.share(func(cells []string) bool {
