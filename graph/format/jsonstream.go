@@ -176,12 +176,24 @@ func (s *jsonStream) explain(err error) error {
 		err = errRepeatedKey(key)
 	case strings.HasPrefix(found, "NaN") || strings.HasPrefix(found, "Infinity"):
 		err = errors.New("NaN and Infinity are not JSON: write null or a number instead (in Python, None)")
+	case isTrailingComma(s.text, offset):
+		err = errors.New("invalid JSON: a comma follows the last item: remove it")
 	case strings.Contains(err.Error(), "max depth"):
 		err = fmt.Errorf("values are nested past the limit of %d", maxJSONNesting)
 	default:
 		err = fmt.Errorf("invalid JSON: %w", err)
 	}
 	return cmp.Or[error](checkUTF8(s.text), errorAt(s.text, offset, err))
+}
+
+// isTrailingComma looks on both sides of an offset, because the decoder may stop at the comma
+// or at the bracket after it.
+func isTrailingComma(text string, offset int) bool {
+	before, after := strings.TrimRight(text[:offset], jsonSpace), text[offset:]
+	after, atComma := strings.CutPrefix(after, ",")
+	after = trimJSONSpace(after)
+	closes := strings.HasPrefix(after, "]") || strings.HasPrefix(after, "}")
+	return closes && (atComma || strings.HasSuffix(before, ","))
 }
 
 func errRepeatedKey(key string) error {

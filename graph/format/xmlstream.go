@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -57,12 +59,13 @@ func (s *xmlStream) each(start func(xmlTag) error, end func(xml.Name) error) err
 		} else if err != nil {
 			return cmp.Or(s.notUTF8, s.explain(err))
 		}
+		raw := s.doc.text[s.offset:s.dec.InputOffset()]
 		switch token := token.(type) {
 		case xml.CharData:
-			s.content = append(s.content, token...)
+			s.content, err = append(s.content, token...), checkReferences(raw)
 		case xml.StartElement:
-			s.unfold(token.Attr)
-			err, s.content = start(xmlTag(token)), s.content[:0]
+			unfold(raw, token.Attr)
+			err, s.content = cmp.Or(checkReferences(raw), start(xmlTag(token))), s.content[:0]
 		case xml.EndElement:
 			err, s.content = end(token.Name), s.content[:0]
 		}
@@ -72,10 +75,27 @@ func (s *xmlStream) each(start func(xmlTag) error, end func(xml.Name) error) err
 	}
 }
 
+// checkReferences refuses one to half of a UTF-16 pair, which encoding/xml would turn into U+FFFD.
+func checkReferences(raw string) error {
+	if strings.HasPrefix(raw, "<![CDATA[") {
+		return nil
+	}
+	for _, rest, found := strings.Cut(raw, "&#"); found; _, rest, found = strings.Cut(rest, "&#") {
+		number, _, _ := strings.Cut(rest, ";")
+		digits, base := number, 10
+		if hex, ok := strings.CutPrefix(number, "x"); ok {
+			digits, base = hex, 16
+		}
+		if n, err := strconv.ParseInt(digits, base, 32); err == nil && utf16.IsSurrogate(rune(n)) {
+			return fmt.Errorf("invalid XML: &#%.20s; is half of a character: write the character itself", number)
+		}
+	}
+	return nil
+}
+
 // unfold turns the tabs and line breaks in values into spaces, which XML requires and
 // encoding/xml omits. A tag with character references, which are exempt, stays as it is.
-func (s *xmlStream) unfold(attrs []xml.Attr) {
-	tag := s.doc.text[s.offset:s.dec.InputOffset()]
+func unfold(tag string, attrs []xml.Attr) {
 	if !strings.ContainsAny(tag, "\t\r\n") || strings.Contains(tag, "&#") {
 		return
 	}
