@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/pad"
 )
 
@@ -103,4 +104,24 @@ func TestManyStepsAreDifferentiatedThroughCheckpoints(t *testing.T) {
 	require.NoError(t, chain.Differentiate(t.Context(), automaton.Options{Starts: starts, Steps: 400}, loss, &stepped))
 	require.Positive(t, floats.Max(exact.Logits.Values()))
 	requireNear(t, exact.Logits.Values(), stepped.Logits.Values(), 1e-12)
+}
+
+// From a, half the walkers finish and half go on to b. There they go round a loop until they
+// take one of two exits, so P[b] is the first exit's share of them however rare both are.
+func TestGradientsSurviveALoopThatIsSeldomLeft(t *testing.T) {
+	schema := must(graph.NewSchema(graph.NodeType{Name: "T", In: []string{"in"}, Out: []string{"on"}}))
+	b := graph.NewBuilder(schema)
+	a, loop := b.AddNode(graph.Node{ID: "a", Type: "T"}), b.AddNode(graph.Node{ID: "b", Type: "T"})
+	b.Connect(a, "on", loop, "in")
+	b.Connect(loop, "on", loop, "in")
+	g := must(b.Build())
+	params := must(must(automaton.NewBuilder(schema, automaton.Finish, automaton.Fail)).NewRoutingParams(1, 1))
+	for exit := 0.01; exit > 1e-60; exit /= 7 {
+		copy(params.Values(), []float64{1, 1, exit, 3 * exit, 1, 0})
+		var grad automaton.Gradient
+		loss := func(_ int, _ automaton.Row, cotangent []float64) { cotangent[loop] = 1 }
+		chain := must(automaton.Compile(g, &automaton.Model{Params: params}))
+		require.NoError(t, chain.Differentiate(t.Context(), automaton.Options{Starts: []int32{a}}, loss, &grad))
+		requireNear(t, []float64{0, 1.0 / 16, 3.0 / 32, -3.0 / 32, -1.0 / 16, 0}, grad.Logits.Values(), 1e-12)
+	}
 }

@@ -3,6 +3,7 @@ package automaton
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/gfsa-go/gfsa/graph"
@@ -36,7 +37,16 @@ const (
 	laterEndBlock = -2
 )
 
-func (o *blockOrigin) lacks(out int) bool { return o.missing != "" && o.missing[out/8]>>(out%8)&1 != 0 }
+// missingRoutes yields the in-out routes that an end block's nodes have no edge for.
+func (o *blockOrigin) missingRoutes(route *InRoute) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for out := range min(len(route.Out), 8*len(o.missing)) {
+			if o.missing[out/8]>>(out%8)&1 != 0 && !yield(route.First+out) {
+				return
+			}
+		}
+	}
+}
 
 // Nodes returns the number of nodes, padding included.
 func (m *TransitionMatrix) Nodes() int { return len(m.graph.InitialToSpecial) }

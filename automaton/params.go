@@ -164,12 +164,17 @@ func (p *RoutingParams) sum(d Distribution) (sum float64) {
 	return sum
 }
 
-func (p *RoutingParams) max(d Distribution) float64 {
-	largest := math.Inf(-1)
+func (p *RoutingParams) max(d Distribution) float64 { return p.values[p.likeliest(d)] }
+
+// likeliest returns the position of a distribution's largest number, or of a NaN.
+func (p *RoutingParams) likeliest(d Distribution) int {
+	best := p.specialAt(d.Variant, d.InRoute, d.State)
 	for i := range p.Choices(d) {
-		largest = max(largest, p.values[i])
+		if value := p.values[i]; value > p.values[best] || math.IsNaN(value) {
+			best = i
+		}
 	}
-	return largest
+	return best
 }
 
 // Softmax reads p as logits and returns their probabilities. A logit may be −Inf.

@@ -14,6 +14,7 @@ func (m *TransitionMatrix) fillTables() error {
 	}
 	m.table, m.blocks.Tables = make([]float64, p.variants*perVariant), make([][]float64, p.variants)
 	normalisers := make([]normaliser, len(p.builder.inRoutes)*p.states)
+	lost := make([]float64, p.states)
 	lacks := slices.ContainsFunc(m.origins, func(o blockOrigin) bool { return o.missing != "" })
 	for variant := range p.variants {
 		table := m.table[variant*perVariant:][:perVariant]
@@ -35,7 +36,7 @@ func (m *TransitionMatrix) fillTables() error {
 			switch origin.out {
 			case laterEndBlock:
 			case endBlock:
-				m.fillEnds(variant, int32(block), of, moveChances)
+				m.fillEnds(variant, int32(block), of, moveChances, lost)
 			default:
 				weights := p.values[p.moveAt(variant, route.First+int(origin.out), 0):]
 				for state, n := range of {
@@ -67,7 +68,8 @@ func (p *RoutingParams) prepare(variant, inRoute int, normalisers []normaliser, 
 	return nil
 }
 
-func (m *TransitionMatrix) fillEnds(variant int, block int32, normalisers []normaliser, moveChances []float64) {
+// fillEnds fills in the blocks that end an attempt. It uses lost, of one number a state, as scratch.
+func (m *TransitionMatrix) fillEnds(variant int, block int32, normalisers []normaliser, moveChances, lost []float64) {
 	p, table, origin := m.params, m.blocks.Tables[variant], &m.origins[block]
 	route := &p.builder.inRoutes[origin.inRoute]
 	for state, n := range normalisers {
@@ -75,12 +77,20 @@ func (m *TransitionMatrix) fillEnds(variant int, block int32, normalisers []norm
 		for i, action := range p.builder.actions {
 			table[m.endAt(block, state, action)] = n.of(weights[i])
 		}
-		// Add up the missing moves: taking the others from 1 would lose a small chance.
-		lost := &table[m.endAt(block, state, p.builder.missingMove())]
-		for out := 0; origin.missing != "" && out < len(route.Out); out++ {
-			if origin.lacks(out) {
-				*lost += moveChances[(route.First+out)*p.states+state]
+	}
+	// Add up the missing moves: taking the others from 1 would lose a small chance.
+	if origin.missing != "" {
+		action := p.builder.missingMove()
+		for state := range lost {
+			lost[state] = table[m.endAt(block, state, action)]
+		}
+		for r := range origin.missingRoutes(route) {
+			for state, chance := range moveChances[r*p.states:][:len(lost)] {
+				lost[state] += chance
 			}
+		}
+		for state, chance := range lost {
+			table[m.endAt(block, state, action)] = chance
 		}
 	}
 	for unused := p.states; unused < m.blocks.Size; unused++ {

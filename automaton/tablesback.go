@@ -3,6 +3,7 @@ package automaton
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/gfsa-go/gfsa/internal/scratch"
 )
@@ -22,12 +23,14 @@ func (m *TransitionMatrix) tileAt(i int) int {
 func (m *TransitionMatrix) addLogitGradient(logits *RoutingParams, g []float64) error {
 	p, finite := m.params, true
 	m.throughTables(g, func(d Distribution, n normaliser, byChoice []float64) {
-		mean := 0.0
+		// In a loop that is seldom left, g is huge and the likeliest choice's all but equals the
+		// mean. Measuring from that choice keeps the difference from being rounded away.
+		base, mean := byChoice[p.likeliest(d)], 0.0
 		for i := range p.Choices(d) {
-			mean += n.of(p.values[i]) * byChoice[i]
+			mean += n.of(p.values[i]) * (byChoice[i] - base)
 		}
 		for i := range p.Choices(d) {
-			logits.values[i] += n.of(p.values[i]) * (byChoice[i] - mean)
+			logits.values[i] += n.of(p.values[i]) * (byChoice[i] - base - mean)
 		}
 		finite = finite && math.Abs(mean) <= math.MaxFloat64
 	})
@@ -40,55 +43,62 @@ func (m *TransitionMatrix) addLogitGradient(logits *RoutingParams, g []float64) 
 // throughTables takes g back through fillTables. It visits each distribution that the graph
 // uses, with the derivatives by its probabilities at their positions in the params.
 func (m *TransitionMatrix) throughTables(g []float64, visit func(d Distribution, n normaliser, byChoice []float64)) {
-	p, size := m.params, m.blocks.Size
-	states, b := p.states, p.builder
+	p := m.params
 	byChoice := scratch.Floats(len(p.values))
 	defer scratch.Release(byChoice)
-	used := make([]bool, len(b.inRoutes))
-	each := func(inRoute int, do func(Distribution)) {
+	start, blocks := groupBy(len(p.builder.inRoutes), func(yield func(int32, int32) bool) {
+		for block := 0; block < len(m.origins) && yield(m.origins[block].inRoute, int32(block)); block++ {
+		}
+	})
+	var byMissing []float64
+	for inRoute, route := range p.builder.inRoutes {
+		own := blocks[start[inRoute]:start[inRoute+1]]
+		if len(own) == 0 {
+			continue
+		}
+		byMissing = slices.Grow(byMissing[:0], len(route.Out))[:len(route.Out)]
 		for variant := range p.variants {
-			for state := range states {
-				do(Distribution{variant, inRoute, state})
-			}
-		}
-	}
-	for block := range m.origins {
-		origin := &m.origins[block]
-		inRoute := int(origin.inRoute)
-		route := &b.inRoutes[inRoute]
-		for variant := 0; variant < p.variants && !used[inRoute]; variant++ {
-			clear(byChoice[p.moveAt(variant, route.First, 0):p.moveAt(variant, route.First+len(route.Out), 0)])
-			clear(byChoice[p.specialAt(variant, inRoute, 0):p.specialAt(variant, inRoute+1, 0)])
-		}
-		used[inRoute] = true
-		each(inRoute, func(d Distribution) {
-			by := func(i int) float64 { return g[m.tileAt(d.Variant*len(m.blocks.Tables[0])+i)] }
-			moves := func(out int) []float64 { return byChoice[p.moveAt(d.Variant, route.First+out, d.State):][:states] }
-			switch origin.out {
-			case laterEndBlock:
-			case endBlock:
-				for i, action := range b.actions {
-					byChoice[p.specialAt(d.Variant, inRoute, d.State)+i] += by(m.endAt(int32(block), d.State, action))
-				}
-				lost := by(m.endAt(int32(block), d.State, b.missingMove()))
-				for out := 0; origin.missing != "" && out < len(route.Out); out++ {
-					for next := 0; origin.lacks(out) && next < states; next++ {
-						moves(out)[next] += lost
-					}
-				}
-			default:
-				for next := range states {
-					moves(int(origin.out))[next] += by((block*size+d.State)*size + next)
-				}
-			}
-		})
-	}
-	for inRoute := range used {
-		if used[inRoute] {
-			each(inRoute, func(d Distribution) {
+			for state := range p.states {
+				d := Distribution{variant, inRoute, state}
+				m.throughBlocks(byChoice, byMissing, g, d, own)
 				n, _ := p.normaliser(d) // building the matrix checked it
 				visit(d, n, byChoice)
-			})
+			}
+		}
+	}
+}
+
+// throughBlocks sets one distribution's part of byChoice from the blocks of its in-route. It
+// uses byMissing, of one number an out-edge type, as scratch.
+func (m *TransitionMatrix) throughBlocks(byChoice, byMissing, g []float64, d Distribution, blocks []int32) {
+	p, size := m.params, m.blocks.Size
+	route := &p.builder.inRoutes[d.InRoute]
+	by := func(i int) float64 { return g[m.tileAt(d.Variant*len(m.blocks.Tables[0])+i)] }
+	moves := func(out int) []float64 { return byChoice[p.moveAt(d.Variant, route.First+out, d.State):][:p.states] }
+	special := byChoice[p.specialAt(d.Variant, d.InRoute, d.State):][:len(p.builder.actions)]
+	clear(special)
+	clear(byMissing)
+	for _, block := range blocks {
+		if origin := &m.origins[block]; origin.out == endBlock {
+			for i, action := range p.builder.actions {
+				special[i] += by(m.endAt(block, d.State, action))
+			}
+			lost := by(m.endAt(block, d.State, p.builder.missingMove()))
+			for r := range origin.missingRoutes(route) {
+				byMissing[r-route.First] += lost
+			}
+		}
+	}
+	for out, lost := range byMissing {
+		for next, byNext := 0, moves(out); next < len(byNext); next++ {
+			byNext[next] = lost
+		}
+	}
+	for _, block := range blocks {
+		if out := int(m.origins[block].out); out >= 0 {
+			for next, byNext := 0, moves(out); next < len(byNext); next++ {
+				byNext[next] += by((int(block)*size+d.State)*size + next)
+			}
 		}
 	}
 }
