@@ -75,16 +75,36 @@ func TestAChainThatIterationCannotSolve(t *testing.T) {
 	require.ErrorIs(t, err, automaton.ErrNoConvergence)
 }
 
-func TestIterationHandsASlowStartToElimination(t *testing.T) {
+// slowAndDense has three parts: a slow chain from node 100, a dense part that ends at node 200,
+// and a long line on which walkers drift to node 420.
+func slowAndDense() *automaton.Chain {
 	arcs := fixture.SlowArcs(100)
 	for from := 201; from < 420; from++ { // dense enough to be iterated first
 		for to := 200; to < 420; to++ {
 			arcs = arcs.Add(from, to, 1)
 		}
 	}
-	result := must(arcs.Walker(420).Solve(t.Context(), automaton.Options{Starts: []int32{300, 100}}))
+	for node := 421; node < 1500; node++ {
+		arcs = arcs.Add(node, node-1, 1).Add(node, min(node+1, 1499), 1)
+	}
+	return arcs.Walker(1500)
+}
+
+func TestIterationHandsASlowStartToElimination(t *testing.T) {
+	result := must(slowAndDense().Solve(t.Context(), automaton.Options{Starts: []int32{300, 100}}))
 	require.Equal(t, automaton.Iteration, result.Engine)
 	requireNear(t, []float64{1, 0.7}, []float64{result.Rows[0].At(200), result.Rows[1].At(0)}, automaton.DefaultTolerance)
+}
+
+// The values are found for every state, so the line matters even if no start gets to it.
+func TestIterationHandsASlowGradientToElimination(t *testing.T) {
+	var want, got automaton.Gradient
+	chain, opts := slowAndDense(), automaton.Options{Starts: []int32{300}}
+	loss := func(_ int, _ automaton.Row, cotangent []float64) { cotangent[420] = 1 }
+	require.NoError(t, chain.Differentiate(t.Context(), opts, loss, &got))
+	opts.Engine = automaton.Elimination
+	require.NoError(t, chain.Differentiate(t.Context(), opts, loss, &want))
+	requireNear(t, want.Logits.Values(), got.Logits.Values(), automaton.DefaultTolerance)
 }
 
 func TestALoopTooTightForFloat64IsUnfinished(t *testing.T) {

@@ -2,6 +2,7 @@ package automaton
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -165,7 +166,23 @@ func (it *iterator) sum(ctx context.Context, s sweep, x []float64, lanes []serie
 	return relax(it.idle, false)
 }
 
+// differentiate tries the engines in the same order as a solve. The values can be slow to
+// converge where the visits were not, because they are found for the whole graph.
 func (it *iterator) differentiate(ctx context.Context, w *worker) error {
+	if w.opts.Engine == Auto {
+		if err := it.differentiateWithin(ctx, w, briefSweeps); !errors.Is(err, ErrNoConvergence) {
+			return err
+		}
+		if err := w.eliminator.prepare(ctx, w); err == nil {
+			return w.eliminator.differentiate(ctx, w)
+		} else if !errors.Is(err, sparse.ErrTooMuchFill) {
+			return err
+		}
+	}
+	return it.differentiateWithin(ctx, w, patientSweeps)
+}
+
+func (it *iterator) differentiateWithin(ctx context.Context, w *worker, patience int) error {
 	width := w.batch.lanes
 	return w.differentiateExact(func(h []float64) error {
 		// The transpose solves for value × leave, and knows the outcomes only as rewards.
@@ -177,7 +194,7 @@ func (it *iterator) differentiate(ctx context.Context, w *worker) error {
 			}
 		}
 		lanes := slices.Repeat([]series{{tolerance: w.opts.Tolerance / 100, ofValues: true}}, width)
-		if err := it.sum(ctx, it.backward(), h, lanes, width, patientSweeps); err != nil {
+		if err := it.sum(ctx, it.backward(), h, lanes, width, patience); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(lanes, func(s series) bool { return !s.converged }) {

@@ -164,17 +164,12 @@ func (p *RoutingParams) sum(d Distribution) (sum float64) {
 	return sum
 }
 
-func (p *RoutingParams) max(d Distribution) float64 { return p.values[p.likeliest(d)] }
-
-// likeliest returns the position of a distribution's largest number, or of a NaN.
-func (p *RoutingParams) likeliest(d Distribution) int {
-	best := p.specialAt(d.Variant, d.InRoute, d.State)
+func (p *RoutingParams) max(d Distribution) float64 {
+	largest := math.Inf(-1)
 	for i := range p.Choices(d) {
-		if value := p.values[i]; value > p.values[best] || math.IsNaN(value) {
-			best = i
-		}
+		largest = max(largest, p.values[i])
 	}
-	return best
+	return largest
 }
 
 // Softmax reads p as logits and returns their probabilities. A logit may be −Inf.

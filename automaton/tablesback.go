@@ -23,12 +23,17 @@ func (m *TransitionMatrix) tileAt(i int) int {
 func (m *TransitionMatrix) addLogitGradient(logits *RoutingParams, g []float64) error {
 	p, finite := m.params, true
 	m.throughTables(g, func(d Distribution, n normaliser, byChoice []float64) {
-		// In a loop that is seldom left, g is huge and the likeliest choice's all but equals the
-		// mean. Measuring from that choice keeps the difference from being rounded away.
-		base, mean := byChoice[p.likeliest(d)], 0.0
+		// In a loop that is seldom left, g is huge and that of staying all but equals the mean.
+		// Measuring from a choice that dominates keeps the difference from being rounded away.
+		base, mean, rest := 0.0, 0.0, 0.0
 		for i := range p.Choices(d) {
-			mean += n.of(p.values[i]) * (byChoice[i] - base)
+			if chance := n.of(p.values[i]); chance > 0.75 {
+				base = byChoice[i]
+			} else {
+				mean, rest = mean+chance*byChoice[i], rest+chance
+			}
 		}
+		mean -= rest * base
 		for i := range p.Choices(d) {
 			logits.values[i] += n.of(p.values[i]) * (byChoice[i] - base - mean)
 		}
