@@ -16,7 +16,8 @@
 //	P[j] = F[j] / (ΣF + X + e·B + U).
 //
 // Every [Row] also says what share of the walkers finished, failed or were left unfinished.
-// If the divisor is 0, they all fail.
+// If the divisor is 0, they all fail. An exact solve also copes with one that is merely too
+// small for a float64.
 //
 // # Engines
 //

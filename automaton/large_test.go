@@ -85,12 +85,9 @@ func TestWalksOfAMillionStepsConverge(t *testing.T) {
 // Each step along the line loses half the walkers or more, so the divisor is below 2^−length.
 func TestADivisorThatUnderflowsStillDivides(t *testing.T) {
 	for _, length := range []int32{1000, 1060, 3000} {
-		for _, expr := range []string{"on*/end", "(on|^on)*/on/end"} {
+		for expr, engines := range map[string][]automaton.Engine{"on*/end": exactEngines, "(on|^on)*/on/end": {automaton.Auto}} {
 			chain := fixture.Follow(fixture.Fork(length), expr, path.DefaultContinue, 0)
-			for _, engine := range exactEngines {
-				if engine == automaton.Iteration && expr != "on*/end" {
-					continue
-				}
+			for _, engine := range engines {
 				result := must(chain.Solve(t.Context(), automaton.Options{Starts: []int32{0, length, 1}, Engine: engine}))
 				for _, row := range result.Rows {
 					row = row.Trim(0, 0)

@@ -104,7 +104,7 @@ func kthLargest(values []float64, k int) (value float64, ties int) {
 // A Result holds a row for each start, in the order that they were asked for.
 type Result struct {
 	Rows   []Row
-	Engine Engine
+	Engine Engine // the first that was tried; it may have handed some starts on
 }
 
 // outcomes is the mass of one attempt that ends in each Action, and then in none.

@@ -1,7 +1,8 @@
 // Package kernel holds the inner loops of the solvers.
 //
 // Each kernel is specified by its plain Go loop, and has generated twins for AVX2 and
-// AVX-512. A kernel runs a whole list of operations in one call and checks no bounds:
+// AVX-512 (for walking, scalar and AVX-512).
+// A kernel runs a whole list of operations in one call and checks no bounds:
 // its callers build those lists from indices that they have validated. The build tag
 // purego selects the plain loops, which do check.
 //

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 const (
 	// Lanes is the number of walkers in a wide vector. A narrow one has a single lane.
@@ -42,8 +45,17 @@ func ForVector(size, lanes int) Vector {
 	if set := fastest(lanes); set != nil {
 		return set.vector[size-1]
 	}
-	return plainVector(size, lanes)
+	return plainVectors()[lanes/Lanes][size-1]
 }
+
+// plainVectors holds the narrow kernels and then the wide ones, so that asking for one allocates nothing.
+var plainVectors = sync.OnceValue(func() *[2][MaxSize]Vector {
+	var vectors [2][MaxSize]Vector
+	for i := range MaxSize {
+		vectors[0][i], vectors[1][i] = plainVector(i+1, 1), plainVector(i+1, Lanes)
+	}
+	return &vectors
+})
 
 func plainVector(size, lanes int) Vector {
 	return Vector{
