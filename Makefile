@@ -13,7 +13,7 @@ build:
 
 test:
 	go test ./...
-	go test -tags purego ./internal/kernel ./sparse/... ./automaton ./sampling/... ./internal/conformance
+	go test -tags purego ./internal/kernel ./sparse/... ./automaton ./sampling/... ./pad/... ./internal/conformance
 
 race:
 	CGO_ENABLED=1 go test -race ./...
@@ -21,13 +21,13 @@ race:
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags browser ./...
-	go vet -C internal/kernel/gen .
+	go vet -C internal/kernel/gen ./...
 	go tool -modfile=tools.mod staticcheck -tags browser ./...
 
 conformance:
 	GFSA_DATA=$(abspath $(DATA)) go test -count=1 ./internal/conformance
 
 generate:
-	go generate ./internal/kernel
+	go generate ./internal/kernel ./pad/internal/bulk
 
 include make/*.mk
