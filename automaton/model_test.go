@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,6 +68,8 @@ func modelFile(changes map[string]any) []byte {
 		switch array := array.(type) {
 		case string:
 			must(0, npy.Put(archive, name, tensor.Of([]byte(array), len(array))))
+		case []string:
+			must(0, npy.WriteStrings(must(archive.Create(name)), slices.Values(array), 8, len(array)))
 		case tensor.Dense[float64]:
 			must(0, npy.Put(archive, name, array))
 		}
@@ -97,6 +100,12 @@ func TestABadModelSaysWhatIsWrong(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	require.Equal(t, automaton.DefaultBacktrackFails, must(readModel(modelFile(map[string]any{"meta": nil}))).BacktrackFails)
+}
+
+func TestAModelMayHoldArraysOfText(t *testing.T) {
+	m, err := readModel(modelFile(map[string]any{"note": []string{"hello"}}))
+	require.NoError(t, err)
+	require.Empty(t, m.Arrays)
 }
 
 func FuzzReadModel(f *testing.F) {

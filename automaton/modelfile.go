@@ -67,12 +67,16 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 		if slices.Contains(modelArrays, name) {
 			continue
 		}
+		array, err := npy.Get[float64](archive, name)
+		if _, notNumbers := errors.AsType[npy.DtypeError](err); notNumbers {
+			continue // a user's own note
+		} else if err != nil {
+			return nil, err
+		}
 		if m.Arrays == nil {
 			m.Arrays = map[string]tensor.Dense[float64]{}
 		}
-		if m.Arrays[name], err = npy.Get[float64](archive, name); err != nil {
-			return nil, err
-		}
+		m.Arrays[name] = array
 	}
 	if err := m.Validate(); err != nil {
 		return nil, err

@@ -126,6 +126,6 @@ const (
 	maxImplied = 1 << 20
 
 	// Gzipped input may grow to freeExpansion bytes, or by a factor of maxExpansion.
-	freeExpansion = 32 << 20
+	freeExpansion = 16 << 20
 	maxExpansion  = 400
 )

@@ -87,4 +87,6 @@ func (a *app) evalOptions(ctx context.Context, in *graphInput, model *automaton.
 }
 
 // given reports whether the command line names any examples.
-func (f *exampleFlags) given() bool { return f.relation != "" || f.pairsPath != "" || f.knownPaths != nil }
+func (f *exampleFlags) given() bool {
+	return f.relation != "" || f.pairsPath != "" || f.knownPaths != nil
+}

@@ -39,14 +39,19 @@ func dtypeOf[T Element]() dtype {
 	return dtype{kind: t.Kind().String()[0], size: size, bigEndian: size > 1 && hostIsBigEndian()}
 }
 
+// A DtypeError reports a sound array of something other than real numbers.
+type DtypeError string
+
+func (e DtypeError) Error() string { return string(e) }
+
 // parseDtype reads a description such as "<f8".
 func parseDtype(descr string) (dtype, error) {
 	code := strings.TrimLeft(descr, "<>|=")
 	if strings.HasPrefix(code, "O") {
-		return dtype{}, errors.New("the array holds pickled Python objects: save numbers instead, such as a.astype(float)")
+		return dtype{}, DtypeError("the array holds pickled Python objects: save numbers instead, such as a.astype(float)")
 	}
 	if !slices.Contains([]string{"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"}, code) {
-		return dtype{}, fmt.Errorf("dtype %.20q is not supported: save booleans, integers or floats of up to 64 bits", descr)
+		return dtype{}, DtypeError(fmt.Sprintf("dtype %.20q is not supported: save booleans, integers or floats of up to 64 bits", descr))
 	}
 	size := int(code[1] - '0')
 	big := descr[0] == '>' || descr[0] != '<' && hostIsBigEndian()
