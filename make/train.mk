@@ -2,9 +2,9 @@
 SEEDS ?= 0 1 2 3 4 5 6 7 8 9
 
 # Code that the built-in models were not trained on.
-PYTHON_PACKAGES ?= networkx pip jax
+PYTHON_PACKAGES ?= networkx pip
 PYTHON_CODE     ?= $(addprefix $(call python_path,purelib)/,$(PYTHON_PACKAGES))
-GO_CODE         ?= $(shell go list -m -f '{{.Dir}}' github.com/spf13/cobra github.com/stretchr/testify github.com/klauspost/compress)
+GO_CODE         ?= $(shell go list -m -f '{{.Dir}}' github.com/spf13/cobra github.com/stretchr/testify)
 
 python_path = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("$1"))')
 accuracy    = $(PYTHON) internal/bench/accuracy/accuracy.py --data $(DATA)
