@@ -4,30 +4,35 @@ DATA   ?= testdata
 PEERS  ?= $(DATA)/../peers
 PYTHON ?= python3
 
+PACKAGES ?= ./...
+
 export CGO_ENABLED ?= 0
 
-.PHONY: build test race lint conformance generate
+.PHONY: build test purego race lint conformance generate
 
 build:
 	go build -o bin/gfsa ./cmd/gfsa
 
 test:
-	go test ./...
-	go test -tags purego ./internal/kernel ./sparse/... ./automaton ./sampling/... ./pad/... ./internal/conformance
+	go test $(PACKAGES)
+
+purego:
+	go test -tags purego $(PACKAGES)
 
 race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race $(PACKAGES)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags browser ./...
-	go vet -C internal/kernel/gen ./...
+	go build -tags purego ./internal/kernel ./pad/internal/bulk
 	go tool -modfile=tools.mod staticcheck -tags browser ./...
 
 conformance:
 	GFSA_DATA=$(abspath $(DATA)) go test -count=1 ./internal/conformance
 
 generate:
+	go vet -C internal/kernel/gen ./...
 	go generate ./internal/kernel ./pad/internal/bulk
 
 include make/*.mk

@@ -101,7 +101,8 @@ func (m manual) goProgram(t *testing.T, dir, code string) {
 	write(t, filepath.Join(dir, "main.go"), code)
 	got := m.run(t, dir, "go", "run", "main.go")
 	if _, want, ok := strings.Cut(code, "// Output:"); ok {
-		requireSameText(t, strings.NewReplacer("//", "", "}", "").Replace(want), got)
+		want, _, _ = strings.Cut(want, "\n}")
+		requireSameText(t, strings.ReplaceAll(want, "//", ""), got)
 	}
 }
 
