@@ -31,6 +31,6 @@ pretrain_python = $(pretrain) -python $(PYTHON) -library $(call python_path,stdl
 
 pretrained:
 	$(call pretrain_python,last-write,LastWrite) -states 6 -updates 6000
-	$(call pretrain_python,last-read,LastRead) -states 6 -updates 6000
+	$(call pretrain_python,last-read,LastRead) -states 6 -updates 12000
 	$(call pretrain_python,next-control-flow,NextControlFlow) -states 6 -updates 6000
 	$(call pretrain,go-definition,Definition) -library $(shell go env GOROOT)/src -states 4 -updates 4000
