@@ -1,17 +1,13 @@
 package sampling
 
-import (
-	"context"
-
-	"github.com/gfsa-go/gfsa/internal/wide"
-)
+import "context"
 
 // A reach says what can still become of a walker. Its answers are kept for as long as the
 // starts that it is asked about are of one class. Once a context has ended, they mean nothing.
 type reach struct {
 	*viewpoint
 	stops, escapes, weighed search
-	lastChances             []wide.Float // for the positions that have been weighed
+	odds                    []odds // for the positions that have been weighed
 }
 
 func (r *reach) lookFrom(v *viewpoint) {

@@ -7,6 +7,9 @@ import (
 	"github.com/gfsa-go/gfsa/internal/wide"
 )
 
+// The odds of a position are its last chance, and the best last chance of what can come next.
+type odds struct{ last, best wide.Float }
+
 // canSkip reports whether the last attempt of a rollout can be drawn directly. That needs the
 // chance, at each position, that the attempt is the last. If attempts cannot go round a cycle,
 // as with a path expression of bounded length, one pass finds those chances exactly.
@@ -30,16 +33,19 @@ func (r *reach) lastChanceAtStart() (sum wide.Float) {
 // is barren until it has been weighed, and stays so if a cycle follows it.
 func (r *reach) weigh(ctx context.Context, from position) bool {
 	s := &r.weighed
-	if s.begin(r.viewpoint, from); r.lastChances == nil {
-		r.lastChances = make([]wide.Float, len(s.marks))
+	if s.begin(r.viewpoint, from); r.odds == nil {
+		r.odds = make([]odds, len(s.marks))
 	}
 	for len(s.stack) > 0 {
 		top := &s.stack[len(s.stack)-1]
 		switch at := top.position; {
 		case top.onPath:
-			var sum wide.Float
-			r.eachNext(at, func(next position, chance float64) { sum = sum.Add(r.lastChance(next).Mul(wide.Of(chance))) })
-			r.lastChances[s.index(at)], *s.markOf(at) = sum, fruitful
+			var o odds
+			r.eachNext(at, func(next position, chance float64) {
+				last := r.lastChance(next)
+				o = odds{o.last.Add(last.Mul(wide.Of(chance))), o.best.Max(last)}
+			})
+			r.odds[s.index(at)], *s.markOf(at) = o, fruitful
 			fallthrough
 		case *s.markOf(at) == fruitful:
 			s.stack = s.stack[:len(s.stack)-1]
@@ -64,7 +70,7 @@ func (r *reach) lastChance(at position) wide.Float {
 	if at.ended() {
 		return wide.Of(float64(oneIf(at.state != endRestart)))
 	}
-	return r.lastChances[r.weighed.index(at)]
+	return r.odds[r.weighed.index(at)].last
 }
 
 // skip ends a team's live rollouts by drawing only the last attempt of each, if it can. Every
@@ -75,46 +81,70 @@ func (b *batch) skip(ctx context.Context, index int) {
 	if !r.canSkip(ctx) {
 		return
 	}
-	var offers []position
-	offer := func(next position, weight float64) {
-		b.alias.add(uint32(len(offers)), weight)
-		offers = append(offers, next)
-	}
-	var total wide.Float // of the offers to come
-	offerIfLast := func(next position, chance float64) {
-		offer(next, r.lastChance(next).Mul(wide.Of(chance)).Div(total).Float64())
-	}
-	var one [1]kernel.Walker
-	w := &one[0]
-	take := func() position {
-		at := offers[b.alias.pick(w.Draw())]
-		w.Row, offers = at.row, offers[:0]
-		return at
-	}
-	b.retire(func(walker *kernel.Walker) (end, bool) {
-		if int(walker.Team) != index {
+	last := lastAttempt{batch: b, reach: r}
+	b.retire(func(w *kernel.Walker) (end, bool) {
+		if int(w.Team) != index {
 			return end{}, false
 		}
-		*w = *walker
-		// The attempt under way may yet be the last.
-		at := position{w.Row, w.State}
-		offer(at, r.lastChance(at).Float64())
-		offer(position{state: endRestart}, 1-r.lastChance(at).Float64())
-		if at = take(); at.ended() {
-			total = r.lastChanceAtStart()
-			for first, chance := range r.beginnings() {
-				offerIfLast(first, chance)
-			}
-			at = take()
-		}
-		for ; !at.ended(); at = take() {
-			if b.watch != nil {
-				b.watch(one[:])
-			}
-			b.actions++
-			total = r.lastChance(at)
-			r.eachNext(at, offerIfLast)
-		}
-		return end{at.row, outcomeOf(at.state)}, true
+		return last.walk(*w), true
 	})
 }
+
+// A lastAttempt takes one walker at a time to its end.
+type lastAttempt struct {
+	batch  *batch
+	reach  *reach
+	walker [1]kernel.Walker
+	offers []position
+}
+
+func (l *lastAttempt) walk(from kernel.Walker) end {
+	b, r, w := l.batch, l.reach, &l.walker[0]
+	*w = from
+	at := position{w.Row, w.State}
+	if !happens(r.lastChance(at), w.Draw()) { // the attempt under way is not the last
+		total := r.lastChanceAtStart()
+		for first, chance := range r.beginnings() {
+			l.offer(first, chance, total)
+		}
+		at = l.take()
+	}
+	for ; !at.ended(); at = l.step(at) {
+		if w.Row = at.row; b.watch != nil {
+			b.watch(l.walker[:])
+		}
+		b.actions++
+	}
+	return end{at.row, outcomeOf(at.state)}
+}
+
+// step draws what follows a position. To spare a hub the weighing of all its edges, it first
+// tries ordinary actions, and keeps one in proportion to its last chance. Both ways are exact.
+func (l *lastAttempt) step(at position) position {
+	b, r, w := l.batch, l.reach, &l.walker[0]
+	odds := r.odds[r.weighed.index(at)]
+	var stopped [1]uint64
+	for tries := len(b.moves(int32(at.row))) / 2; tries > 0 && !b.given; tries-- {
+		w.Row, w.State = at.row, at.state
+		b.Advance(l.walker[:], stopped[:])
+		if next := (position{w.Row, w.State}); happens(r.lastChance(next).Div(odds.best), w.Draw()) {
+			return next
+		}
+	}
+	r.eachNext(at, func(next position, chance float64) { l.offer(next, chance, odds.last) })
+	return l.take()
+}
+
+func (l *lastAttempt) offer(next position, chance float64, total wide.Float) {
+	l.batch.alias.add(uint32(len(l.offers)), l.reach.lastChance(next).Mul(wide.Of(chance)).Div(total).Float64())
+	l.offers = append(l.offers, next)
+}
+
+// take draws one of the offers, and forgets them.
+func (l *lastAttempt) take() position {
+	offers := l.offers
+	l.offers = offers[:0]
+	return offers[l.batch.alias.pick(l.walker[0].Draw())]
+}
+
+func happens(chance wide.Float, draw uint64) bool { return float64(draw>>11) < chance.Float64()*0x1p53 }

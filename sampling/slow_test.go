@@ -93,6 +93,35 @@ func TestRareSuccessesAreNotBiased(t *testing.T) {
 	}
 }
 
+// Every node has many edges, and its own chance of leading to the sink.
+func TestRareSuccessesAmongHubsAreNotBiased(t *testing.T) {
+	const nodes, rollouts = 12, 20_000
+	r, b := rand.New(rand.NewPCG(3, 4)), fixture.Numbered(nodes+1)
+	for from := range graph.NodeID(nodes) {
+		b.Link(from, "edge", nodes).Weight(math.Pow(3, float64(2+from%4)))
+		for to := range graph.NodeID(nodes) {
+			b.Link(from, "edge", to).Weight(r.Float64())
+		}
+	}
+	g := must(b.Build())
+	chain := follow(g, "edge{12}", 0)
+	walks, rows, actions := walk(t, chain, from(0, rollouts))
+	requireSolution(t, chain, rows, rollouts)
+	require.Less(t, actions, int64(100*rollouts))
+
+	// Where the walks end shows little of how they began, so count their second nodes too.
+	seconds := make([]float64, nodes+1)
+	for _, w := range walks {
+		seconds[w.Nodes[1]] += 1.0 / rollouts
+	}
+	first := must(follow(g, "edge", 1).Solve(t.Context(), automaton.Options{})).Rows[0]
+	rest := must(follow(g, "edge{11}", 1).Solve(t.Context(), automaton.Options{})).Rows
+	whole := must(follow(g, "edge{12}", 1).Solve(t.Context(), automaton.Options{})).Rows[0]
+	for node, p := range first.All() {
+		requireShare(t, p*rest[node].Finished/whole.Finished, seconds[node], rollouts)
+	}
+}
+
 // The ends of this chain are 2^99 steps away.
 func TestASlowChainReachesItsEnds(t *testing.T) {
 	const n = 100

@@ -153,7 +153,7 @@ class Bench:
     def walks(self) -> Table:
         yield ["Graph", "Walks a node", "gfsa", "torch_cluster", "Ratio"]
         for name, edges, count in (("wiki-Vote", self.wiki, 100), ("1M nodes", self.power_law(1_000_000)[0], 1)):
-            ours = self.gfsa("sample", edges, "--path", "(edge|^edge){80}", "--rollouts", count, "--walks", self.ours)
+            ours = self.gfsa("sample", edges, "--undirected", "--path", "edge{80}", "--rollouts", count, "--walks", self.ours)
             yield [name, count, *self.side_by_side(ours, [self.graph_peer("walks_torch", edges, self.theirs, count)])]
 
     @staticmethod

@@ -50,6 +50,14 @@ func (a Float) Add(b Float) Float {
 	return a
 }
 
+// Max returns the larger of a and b.
+func (a Float) Max(b Float) Float {
+	if a.IsZero() || !b.IsZero() && (b.steps > a.steps || b.steps == a.steps && b.fraction > a.fraction) {
+		return b
+	}
+	return a
+}
+
 // Mul returns a·b.
 func (a Float) Mul(b Float) Float { return scaled(a.fraction*b.fraction, a.steps+b.steps) }
 

@@ -19,11 +19,15 @@ func TestArithmeticRoundsAsBigFloatDoes(t *testing.T) {
 		for range 40 {
 			x := math.Ldexp(rapid.Float64Range(0, 1).Draw(t, "fraction"), rapid.IntRange(-1074, 1023).Draw(t, "exponent"))
 			require.Equal(t, x, Of(x).Float64())
-			switch op := rapid.SampledFrom([]rune("+*/")).Draw(t, "operation"); {
+			switch op := rapid.SampledFrom([]rune("+*/>")).Draw(t, "operation"); {
 			case op == '+':
 				got, want = got.Add(Of(x)), want.Add(want, big.NewFloat(x))
 			case op == '*':
 				got, want = got.Mul(Of(x)), want.Mul(want, big.NewFloat(x))
+			case op == '>':
+				if got = got.Max(Of(x)); want.Cmp(big.NewFloat(x)) < 0 {
+					want = big.NewFloat(x)
+				}
 			case x > 0:
 				got, want = got.Div(Of(x)), want.Quo(want, big.NewFloat(x))
 			}
