@@ -18,11 +18,15 @@ type eliminator struct {
 	mix       mix
 	x         []float64
 	workspace sparse.Workspace
+	locality  locality
 }
 
 func (e *eliminator) visit(ctx context.Context, w *worker, _ int) error {
 	if err := e.prepare(ctx, w); err != nil {
 		return err
+	}
+	if w.local {
+		return e.locality.visit(w, e.lu, &e.workspace)
 	}
 	resize(&e.x, w.vectorLen())
 	w.batch.visits = e.x
@@ -87,7 +91,7 @@ func (e *eliminator) differentiate(_ context.Context, w *worker) error {
 }
 
 func (e *eliminator) release() {
-	scratch.Release(e.x)
+	scratch.Release(e.x, e.locality.x)
 	if e.own != nil {
 		e.own.Release()
 	}

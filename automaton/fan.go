@@ -47,13 +47,20 @@ func (c *Chain) newFan() *fan {
 		}
 	}
 	for _, row := range f.varied {
+		f.splitList = f.appendSplit(f.splitList, row)
 		for v := range f.variants {
-			last := f.variants - 1 - v // the split overwrites the node's own slot last
-			f.splitList = append(f.splitList, kernel.Weighing{Dst: f.slot(row, last), Src: row, Weight: f.weightAt(row, last)})
 			f.mergeList = append(f.mergeList, kernel.Weighing{Dst: row, Src: f.slot(row, v), Weight: f.weightAt(row, v), Keep: int32(v)})
 		}
 	}
 	return f
+}
+
+// appendSplit lists how a varied row is shared out. It overwrites the node's own slot last.
+func (f *fan) appendSplit(list []kernel.Weighing, row int32) []kernel.Weighing {
+	for v := f.variants - 1; v >= 0; v-- {
+		list = append(list, kernel.Weighing{Dst: f.slot(row, v), Src: row, Weight: f.weightAt(row, v)})
+	}
+	return list
 }
 
 func (f *fan) group(row int32) int32 {

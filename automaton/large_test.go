@@ -69,6 +69,51 @@ func TestEnginesAgreeOnLargerGraphs(t *testing.T) {
 	})
 }
 
+func TestLookingForTheVisitedRowsChangesNoBit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		g, m := fixture.Automaton(t, r, rapid.IntRange(1, 50).Draw(t, "nodes"), rapid.SampledFrom([]int{1, 2, 4, 9}).Draw(t, "states"))
+		opts := automaton.Options{Threads: 1, Engine: automaton.Elimination}
+		soilScratch()
+		got := must(must(automaton.Compile(g, m)).SolveLocally(t.Context(), opts))
+		requireRowsWithin(t, problem{g, m, r}.solve(t, opts), got, g.NumNodes(), 0)
+	})
+}
+
+func TestRowsAreShortWhereWalkersKeepToTheirOwnPart(t *testing.T) {
+	const parts, size = 500, 10
+	b := fixture.Numbered(parts * size)
+	for node := range graph.NodeID(parts * size) {
+		b.Link(node, "edge", node/size*size+(node+1)%size)
+	}
+	g := must(b.Build())
+	params := must(must(automaton.NewBuilder(g.Schema())).InitRoutingParams(automaton.Init{States: 4}))
+	chain := must(automaton.Compile(g, &automaton.Model{Params: params}))
+	result := must(chain.Solve(t.Context(), automaton.Options{}))
+	require.Equal(t, automaton.Elimination, result.Engine)
+	require.Less(t, len(result.Rows[77].Nodes), 4*size)
+	alone := from(t, chain, 77, automaton.Options{Engine: automaton.Elimination})
+	require.Equal(t, alone.Trim(0, 0), result.Rows[77].Trim(0, 0))
+}
+
+func TestPushStopsOnceTrimmingWouldDropTheRest(t *testing.T) {
+	const nodes = 30_000
+	b := fixture.Numbered(nodes)
+	for node := range graph.NodeID(nodes - 1) {
+		b.Link(node, "edge", node+1)
+	}
+	chain, starts := fixture.Follow(must(b.Build()), "edge*", 0.99, 0), []graph.NodeID{0, 10, 20}
+	for _, opts := range []automaton.Options{{Top: 3}, {MinProb: 0.0098}} {
+		opts.Starts = starts
+		result := must(chain.Solve(t.Context(), opts))
+		require.Equal(t, automaton.Push, result.Engine)
+		require.Equal(t, []graph.NodeID{10, 11, 12}, result.Rows[1].Nodes)
+		require.InDeltaSlice(t, []float64{0.01, 0.0099, 0.009801}, result.Rows[1].Probs, automaton.DefaultTolerance)
+	}
+	// A top of more than the tolerance covers is still filled.
+	require.Len(t, from(t, chain, 0, automaton.Options{Top: 5000, Engine: automaton.Push}).Nodes, 5000)
+}
+
 func TestWalksOfAMillionStepsConverge(t *testing.T) {
 	const nodes = 1500
 	for _, period := range []int{1, 2, 5} {
@@ -130,6 +175,14 @@ func TestAGridIsOrderedOnlyForManyStartsOrLongWalks(t *testing.T) {
 	require.Equal(t, automaton.Iteration, must(short.Solve(t.Context(), one)).Engine)
 	require.Equal(t, automaton.Elimination, must(short.Solve(t.Context(), all)).Engine)
 	require.Equal(t, automaton.Elimination, must(long.Solve(t.Context(), all)).Engine)
+}
+
+func TestALargeGridIsPushedWhereThatBeatsItsFactors(t *testing.T) {
+	chain := fixture.Follow(grid(130), "e*", 0.85, 0)
+	for tolerance, engine := range map[float64]automaton.Engine{1e-3: automaton.Push, 1e-9: automaton.Elimination} {
+		opts := automaton.Options{Tolerance: tolerance, Shard: automaton.Shard{Count: 5000}}
+		require.Equal(t, engine, must(chain.Solve(t.Context(), opts)).Engine)
+	}
 }
 
 // Each shard runs on its own goroutine, on one chain that has not been used before.

@@ -62,6 +62,7 @@ type plan struct {
 	opts     Options
 	starts   []graph.NodeID // of this shard
 	attempts []attempt
+	local    bool // whether elimination looks for the few rows that walkers visit
 	workers  []worker
 	training *training                      // nil unless gradients are wanted
 	visit    func(index int, row Row) error // if set, it takes each row instead of the caller
@@ -141,6 +142,9 @@ func (p *plan) chooseByTrial(ctx context.Context, starts []graph.NodeID, mayPush
 		push      = attempt{Push, 4096 + moves*m.blocks.Size/2}
 		iterate   = []attempt{{Iteration, briefSweeps}, eliminate, {Iteration, patientSweeps}}
 	)
+	// For a few starts, one pass over every state of a long path costs less than laying them out for another engine.
+	push.patience += 2 * moves * (m.States() - 1) / max(len(starts), 1)
+
 	// Elimination visits the whole graph for every start, which a path's short walks need not.
 	pushFirst := mayPush && m.Nodes() > 2048 && p.thin()
 	if pushFirst && p.succeeds(ctx, push, starts, 8) {
@@ -153,8 +157,19 @@ func (p *plan) chooseByTrial(ctx context.Context, starts []graph.NodeID, mayPush
 		if oneBatch && p.succeeds(ctx, attempt{Iteration, quickSweeps}, starts, 1) {
 			return iterate, nil
 		}
-		if err := p.orderCheaply(ctx, len(starts)); !errors.Is(err, sparse.ErrTooMuchFill) {
-			return []attempt{eliminate}, err
+		switch o, err := p.orderCheaply(ctx, len(starts)); {
+		case err == nil:
+			// Factors that fill in, as a grid's do, make it worth pushing for longer.
+			longer := attempt{Push, o.Blocks() * o.matrix.Size * o.matrix.Size / 8}
+			if pushFirst && longer.patience > 2*push.patience && p.succeeds(ctx, longer, starts, 8) {
+				return []attempt{longer, eliminate}, nil
+			}
+			if mayPush {
+				p.tryLocal(ctx, starts)
+			}
+			return []attempt{eliminate}, nil
+		case !errors.Is(err, sparse.ErrTooMuchFill):
+			return nil, err
 		}
 	}
 	if mayPush && !pushFirst && p.succeeds(ctx, push, starts, 8) {
@@ -167,14 +182,14 @@ func (p *plan) chooseByTrial(ctx context.Context, starts []graph.NodeID, mayPush
 }
 
 // orderCheaply sets the plan's ordering, if eliminating costs less than iterating for that many starts.
-func (p *plan) orderCheaply(ctx context.Context, starts int) error {
+func (p *plan) orderCheaply(ctx context.Context, starts int) (*ordering, error) {
 	m, moves := p.matrix, p.matrix.moves()
-	iterating := moves * m.blocks.Size * m.blocks.Size * ceilDiv(starts, sparse.Lanes) / 2
+	iterating := moves * max(m.blocks.Size*m.blocks.Size, 8) * ceilDiv(starts, sparse.Lanes) / 2
 	o, err := p.order(ctx, p.layout, sparse.Budget{Updates: 1<<20 + 24*moves + iterating, Blocks: 1<<17 + 16*(moves+m.InTagged())})
 	if err == nil {
 		p.ordering = func() (*ordering, error) { return o, nil }
 	}
-	return err
+	return o, err
 }
 
 // succeeds tries an engine on a few evenly spaced starts, and reports whether it answers
@@ -197,7 +212,7 @@ func (p *plan) engine() Engine { return p.attempts[0].engine }
 // thin reports whether the blocks are nearly all zeros, as a path expression's are.
 func (c *Chain) thin() bool {
 	m, nonzeros := c.matrix, 0
-	most := (2 + m.States()) * m.Variants() * len(m.origins) / 2
+	most := max(2+m.States(), m.States()*m.States()/4) * m.Variants() * len(m.origins) / 2
 	return m.States() == 1 || !slices.ContainsFunc(m.table, func(p float64) bool {
 		if p != 0 {
 			nonzeros++

@@ -87,10 +87,10 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 	p.finish(p.finishing, w.batch.requests[0].Start)
 
 	// A strict run pushes from every state at least once, to find all that can be reached.
-	tolerance := w.opts.Tolerance
-	strict := tolerance <= DefaultTolerance
+	tolerance, strict := w.opts.Tolerance, w.opts.keepsFaint(0)
 	for threshold := tolerance / 64; ; threshold /= 16 {
 		for len(p.queue) > 0 {
+			strict = w.opts.keepsFaint(len(p.nodes.list))
 			round := p.queue
 			p.queue, p.spare = p.spare[:0], round
 			for _, state := range round {

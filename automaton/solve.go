@@ -27,7 +27,8 @@ type Options struct {
 	// Steps allows each attempt that many moves and then one special action. 0 means no limit.
 	Steps int
 	// Tolerance bounds the sum of a row's errors where an engine has to iterate. At the
-	// default or below, a probability is also 0 only if it is truly 0 or underflows.
+	// default or below, a probability is also 0 only if it is truly 0 or underflows,
+	// unless Top or MinProb leave it out.
 	Tolerance float64
 
 	// Top and MinProb shorten each row as Row.Trim does, without ever storing it whole.
@@ -67,6 +68,12 @@ func (o *Options) validate() error {
 
 func (o *Options) trims() bool { return o.Top > 0 || o.MinProb > 0 }
 
+// keepsFaint reports whether a row that has some targets already must also show those whose
+// probability is within the tolerance of 0. Trimming would drop them again.
+func (o *Options) keepsFaint(targets int) bool {
+	return o.Tolerance <= DefaultTolerance && o.MinProb < o.Tolerance && (o.Top == 0 || targets < o.Top)
+}
+
 // Solve returns where the walkers stop. It holds every row in memory; [Chain.Stream] does not.
 func (c *Chain) Solve(ctx context.Context, opts Options) (*Result, error) {
 	p, err := c.newPlan(ctx, opts, nil)
@@ -99,6 +106,9 @@ func (c *Chain) Stream(ctx context.Context, opts Options, emit func([]Row) error
 	}
 	defer p.release()
 	rowBytes := 128 + 8*c.matrix.Nodes()
+	if p.local { // the rows are short, and a wider window factorises each label less often
+		rowBytes /= 16
+	}
 	if opts.Top > 0 {
 		rowBytes = min(rowBytes, 128+12*min(opts.Top, c.matrix.Nodes()))
 	}

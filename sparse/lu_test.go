@@ -89,6 +89,13 @@ func TestLUAgreesWithADenseSolve(t *testing.T) {
 		require.NoError(t, fresh.Visits(again, seeds, new(sparse.Workspace)))
 		require.Equal(t, again, x, "refactorising is factorising")
 
+		clear(again)
+		visited := must(lu.FewVisits(again, seeds, nil))
+		require.Equal(t, x, again)
+		for row := range m.Rows() {
+			require.Equal(t, floats.Max(x[row*m.Size*lanes:][:m.Size*lanes]) > 0, slices.Contains(visited, int32(row)))
+		}
+
 		if m.Size == 1 && lanes == 1 {
 			for state, visits := range must(must(sparse.FactorWide(t.Context(), m, ordering, weigh)).Visits(seeds)) {
 				again[state] = visits.Float64()

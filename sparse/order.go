@@ -25,6 +25,7 @@ type Ordering struct {
 	backOps   []kernel.Op
 	backTerms []kernel.Term
 
+	backOpOf      func() []int32 // each row's position in backOps
 	valuesProgram func() ([]kernel.Op, []kernel.Term)
 }
 
@@ -53,6 +54,7 @@ func Order(ctx context.Context, m *BlockMatrix, budget Budget) (*Ordering, error
 		backOps:   make([]kernel.Op, n),
 		backTerms: make([]kernel.Term, 0, len(m.Entries)*2/3),
 	}
+	o.backOpOf = sync.OnceValue(o.indexBackOps)
 	o.valuesProgram = sync.OnceValues(o.buildValuesProgram)
 
 	remaining := newFillGraph(m)
@@ -111,6 +113,14 @@ func (o *Ordering) layOut(upper []int32) {
 			o.cols[term.Block] = op.Dst
 		}
 	}
+}
+
+func (o *Ordering) indexBackOps() []int32 {
+	positions := make([]int32, len(o.backOps))
+	for i, op := range o.backOps {
+		positions[op.Dst] = int32(i)
+	}
+	return positions
 }
 
 // Blocks returns the number of blocks in the factors.

@@ -3,6 +3,7 @@ package sparse
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/gfsa-go/gfsa/internal/kernel"
@@ -22,6 +23,8 @@ type Seed struct {
 // is ready, and nil stands for a new one.
 type Workspace struct {
 	reached []bool
+	pending []uint64 // a bit for each of the ordering's backOps
+	rows    []int32
 	ops     []kernel.Op
 	terms   []kernel.Term
 }
@@ -29,12 +32,68 @@ type Workspace struct {
 // Visits overwrites x with the expected number of visits to each state by walkers that set
 // out from the seeds: b·(I − Q)⁻¹, and then in the absorbing columns the mass that ends there.
 func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
-	lanes, err := lu.lanesOf(x)
+	if w == nil {
+		w = new(Workspace)
+	}
+	gather, err := lu.forward(x, seeds, w)
 	if err != nil {
 		return err
 	}
+	// Backward, over every row: x[k] += Σ x[i]·L[i, k].
+	for ops := range slices.Chunk(lu.ordering.backOps, opsAtOnce) {
+		w.ops = append(w.ops[:0], ops...)
+		for i := range w.ops {
+			w.ops[i].Keep = flag(w.reached[w.ops[i].Dst])
+		}
+		gather(x, x, nil, lu.blocks, w.ops, lu.ordering.backTerms)
+	}
+	w.ops = w.ops[:0]
+	return nil
+}
+
+// FewVisits is [LU.Visits] for an x that holds only zeros, with the same result to the bit. It
+// returns the rows that walkers visit, and is far quicker if those are few. They are valid
+// until w is next used.
+func (lu *LU) FewVisits(x []float64, seeds []Seed, w *Workspace) (rows []int32, err error) {
 	if w == nil {
 		w = new(Workspace)
+	}
+	gather, err := lu.forward(x, seeds, w)
+	if err != nil {
+		return nil, err
+	}
+	o, width := lu.ordering, len(x)/lu.matrix.Cols
+	w.pending = slices.Grow(w.pending[:0], len(o.order)/64+1)[:len(o.order)/64+1]
+	clear(w.pending)
+	backOpOf := o.backOpOf()
+	expect := func(row int32) { w.pending[backOpOf[row]/64] |= 1 << (backOpOf[row] % 64) }
+	for row, reached := range w.reached[:len(o.order)] {
+		if reached {
+			expect(int32(row))
+		}
+	}
+	w.rows = w.rows[:0]
+	for word := range w.pending {
+		for ; w.pending[word] != 0; w.pending[word] &= w.pending[word] - 1 {
+			op := o.backOps[word*64+bits.TrailingZeros64(w.pending[word])]
+			op.Keep = 1
+			gather(x, x, nil, lu.blocks, append(w.ops, op), o.backTerms)
+			if !allZero(x[int(op.Dst)*width:][:width]) {
+				w.rows = append(w.rows, op.Dst)
+				for _, earlier := range o.cols[o.spans[op.Dst].First:o.spans[op.Dst].Pivot] {
+					expect(earlier)
+				}
+			}
+		}
+	}
+	return w.rows, nil
+}
+
+// forward places the seeds and runs the first half of a solve. It returns the kernel for x.
+func (lu *LU) forward(x []float64, seeds []Seed, w *Workspace) (kernel.GatherFunc, error) {
+	lanes, err := lu.lanesOf(x)
+	if err != nil {
+		return nil, err
 	}
 	size := lu.matrix.Size
 	w.reached = slices.Grow(w.reached[:0], lu.matrix.Cols)[:lu.matrix.Cols]
@@ -42,7 +101,7 @@ func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
 	clear(x[len(lu.ordering.order)*size*lanes:])
 	for _, seed := range seeds {
 		if uint(seed.State) >= uint(lu.matrix.Cols*size) || uint(seed.Lane) >= uint(lanes) {
-			return fmt.Errorf("a seed on state %d, lane %d is outside the vector", seed.State, seed.Lane)
+			return nil, fmt.Errorf("a seed on state %d, lane %d is outside the vector", seed.State, seed.Lane)
 		}
 		if k := int(seed.State) / size; !w.reached[k] && k < len(lu.ordering.order) {
 			w.reached[k] = true
@@ -51,7 +110,7 @@ func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
 		x[int(seed.State)*lanes+int(seed.Lane)] += seed.Mass
 	}
 
-	// Forward, over only the rows that the seeds reach: x[k] ·= pivot(k), and x += x[k]·U(k).
+	// Over only the rows that the seeds reach: x[k] ·= pivot(k), and x += x[k]·U(k).
 	// Rows that are not reached hold rubbish, so the first write to a row replaces it.
 	gather := kernel.ForVector(size, lanes).Gather
 	run := func() {
@@ -74,21 +133,15 @@ func (lu *LU) Visits(x []float64, seeds []Seed, w *Workspace) error {
 		}
 	}
 	run()
-
-	// Backward, over every row: x[k] += Σ x[i]·L[i, k].
-	for ops := range slices.Chunk(lu.ordering.backOps, opsAtOnce) {
-		w.ops = append(w.ops[:0], ops...)
-		for i := range w.ops {
-			w.ops[i].Keep = flag(w.reached[w.ops[i].Dst])
-		}
-		gather(x, x, nil, lu.blocks, w.ops, lu.ordering.backTerms)
-	}
-	w.ops = w.ops[:0]
-	return nil
+	return gather, nil
 }
 
 // opsAtOnce keeps the lists that Visits writes small enough to stay in cache.
 const opsAtOnce = 256
+
+func allZero(values []float64) bool {
+	return !slices.ContainsFunc(values, func(value float64) bool { return value != 0 })
+}
 
 func flag(set bool) int32 {
 	if set {
