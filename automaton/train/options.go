@@ -34,6 +34,10 @@ type Options struct {
 
 	// Progress is called after each validation, one call at a time. An error stops the training.
 	Progress func(Progress) error
+
+	// Draft is called likewise with ever better models until the first Progress, if that is
+	// more than a second away. The last is the result only if the search ends before then.
+	Draft func(*automaton.Model) error
 }
 
 func (o *Options) validate() error {

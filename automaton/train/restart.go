@@ -55,8 +55,8 @@ func (p *problem) modelOf(probs *automaton.RoutingParams) *automaton.Model {
 	}
 }
 
-// train takes one turn, and returns how many updates it made.
-func (r *restart) train(ctx context.Context, a allowance, phase Phase, cooled float64, threads int) (updates int, err error) {
+// train takes one turn, and returns how many updates it made. It calls between after each.
+func (r *restart) train(ctx context.Context, a allowance, phase Phase, cooled float64, threads int, between func() error) (updates int, err error) {
 	start, grad := time.Now(), automaton.Gradient{Logits: r.logits.Clone()}
 	batch := r.batchSize()
 	var sum float64
@@ -78,6 +78,9 @@ func (r *restart) train(ctx context.Context, a allowance, phase Phase, cooled fl
 		shrink(r.logits, 1-l.decay*l.rate)
 		if r.age++; phase == Polish {
 			r.polished++
+		}
+		if err := between(); err != nil {
+			return updates + 1, err
 		}
 	}
 	r.loss = sum / float64(max(updates*batch, 1))

@@ -39,6 +39,7 @@ type search struct {
 	result  Result
 	best    verdict       // of result.Model
 	reserve time.Duration // the longest validation in the last round
+	drafts  drafts
 }
 
 func newSearch(opts Options) (*search, error) {
@@ -66,6 +67,9 @@ func (s *search) solve(ctx context.Context, p *problem) (*Result, error) {
 	}
 	if errors.Is(err, context.DeadlineExceeded) && context.Cause(ctx) == ErrOutOfTime {
 		err = nil
+	}
+	if s.result.Model == nil {
+		s.result.Model, s.result.Validation = s.drafts.model, s.drafts.verdict.Score
 	}
 	if s.result.Model == nil {
 		return nil, cmp.Or(err, ErrOutOfTime)
@@ -208,7 +212,7 @@ func (s *search) round(ctx context.Context, field []*restart, a allowance, phase
 	turns := make([]turn, len(field))
 	failure := parallel.For(ctx, s.workers, len(field), func(_, i int) (err error) {
 		r, t := field[i], &turns[i]
-		if t.updates, err = r.train(ctx, a, phase, cooled, threads); err != nil {
+		if t.updates, err = r.train(ctx, a, phase, cooled, threads, s.drafter(ctx, r, threads)); err != nil {
 			return err
 		}
 		start := time.Now()
@@ -231,10 +235,15 @@ func (s *search) round(ctx context.Context, field []*restart, a allowance, phase
 	return failure
 }
 
+// complete gives a validated model all else that its file holds.
+func (p *problem) complete(m *automaton.Model, v verdict, phase Phase) {
+	m.Threshold, m.Meta = v.Threshold, map[string]any{phaseKey: string(phase)}
+}
+
 // report keeps a model if it has improved on the best, and tells the caller.
 func (s *search) report(m *automaton.Model, v verdict, p Progress) error {
 	if p.Improved {
-		m.Threshold, m.Meta = v.Threshold, map[string]any{phaseKey: string(p.Phase)}
+		s.complete(m, v, p.Phase)
 		s.result.Model, s.result.Validation, s.best = m, v.Score, v
 	}
 	if s.Progress == nil {

@@ -126,6 +126,37 @@ func TestCancellingKeepsTheBestAndResumingIsNoWorse(t *testing.T) {
 	assert.ErrorContains(t, err, "cannot change")
 }
 
+func TestDraftsOutliveAnEarlyStopAndChangeNoFinishedRun(t *testing.T) {
+	defer func(wait time.Duration) { firstDraft = wait }(firstDraft)
+	graphs := stream(familyTrees(t)...)
+	var drafts []*automaton.Model
+	finished := func(wait time.Duration) []byte {
+		firstDraft, drafts = wait, nil
+		result, err := OnGraphs(t.Context(), graphs, "grandparent", Options{Updates: 40, Draft: func(m *automaton.Model) error {
+			drafts = append(drafts, m)
+			return nil
+		}})
+		require.NoError(t, err)
+		assert.Equal(t, wait == 0, drafts != nil)
+		return bytesOf(t, result.Model)
+	}
+	assert.Equal(t, finished(time.Hour), finished(0))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var draft *automaton.Model
+	stopped, err := OnGraphs(ctx, graphs, "grandparent", Options{Updates: 1000, Threads: 1, Draft: func(m *automaton.Model) error {
+		draft = m
+		cancel()
+		return nil
+	}})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Same(t, draft, stopped.Model)
+	assert.Equal(t, 1, stopped.Updates)
+	assert.Positive(t, draft.Threshold)
+	_, err = OnGraphs(t.Context(), graphs, "grandparent", Options{Updates: 2, Resume: draft})
+	assert.NoError(t, err)
+}
+
 func TestTimeEndsAnEndlessDataSet(t *testing.T) {
 	g := familyTree(t, 1, 12, "likes")
 	endless := func(yield func(*graph.Graph, error) bool) {

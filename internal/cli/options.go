@@ -28,7 +28,7 @@ func (a *app) trainOptions(ctx context.Context, in *graphInput, f *trainFlags, r
 	a.setStatus("starting")
 	result, err := options.Train(ctx, mazes, options.Config{
 		Time: a.timeLeft(f), Updates: f.opts.Updates, Seed: f.opts.Seed, Threads: a.threads, Resume: f.opts.Resume,
-		Progress: record.optionsProgress,
+		Progress: record.optionsProgress, Draft: record.keep,
 	})
 	if err != nil && in != nil {
 		return in.blameMaze(err)

@@ -51,8 +51,9 @@ The examples are a relation that the graphs of DATA carry. If DATA is one graph,
 be a file of pairs, or one of the graph's edge types; a pair's own edge is then hidden from it.
 
 Part of the examples is held out to choose among restarts and to set the model's threshold.
-Training stops early if nothing is left to improve. The best model so far is always in the
-output file, so an interrupted run loses little, and --resume goes on from it.
+Training stops early if nothing is left to improve. From the first seconds of training on, the
+output file holds the best model validated so far. It outlasts Ctrl-C or a kill, and --resume
+goes on from it.
 
 With --task options, DATA holds mazes, which are generated if it is left out. Four automata are
 learned as extra actions for an agent that navigates them, by default in 300 updates.`,
@@ -195,7 +196,7 @@ func (a *app) learn(ctx context.Context, in *graphInput, f *trainFlags, record *
 	}
 	defer data.close()
 	opts := f.opts
-	opts.Time, opts.Progress = a.timeLeft(f), record.progress
+	opts.Time, opts.Progress, opts.Draft = a.timeLeft(f), record.progress, record.keep
 	if data.links != nil {
 		return train.OnLinks(ctx, *data.links, opts)
 	}

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/maze"
 	"github.com/gfsa-go/gfsa/internal/rng"
@@ -156,6 +157,15 @@ func TestCancellingKeepsTheOptionsSoFar(t *testing.T) {
 	stop := errors.New("stop")
 	_, err = Train(t.Context(), maze.Graphs(t.Context(), 1, 2, 5, 0), Config{Progress: func(Result) error { return stop }})
 	assert.ErrorIs(t, err, stop)
+}
+
+func TestEachUpdateBeforeTheFirstReportGivesADraft(t *testing.T) {
+	drafts := 0
+	must(Train(t.Context(), maze.Graphs(t.Context(), 1, 2, 5, 0), Config{Updates: reportEvery + 2, Draft: func(m *automaton.Model) error {
+		drafts++
+		return m.Validate()
+	}}))
+	assert.Equal(t, reportEvery, drafts)
 }
 
 func TestGraphsThatAreNoMazes(t *testing.T) {

@@ -36,6 +36,8 @@ type Config struct {
 
 	// Progress is called every few updates, and after the last. An error stops the training.
 	Progress func(Result) error
+	// Draft is called likewise after each update before the first Progress, since large mazes are slow.
+	Draft func(*automaton.Model) error
 }
 
 // A Result is the options so far, and what they took.
@@ -83,16 +85,25 @@ func Train(ctx context.Context, mazes iter.Seq2[*graph.Graph, error], config Con
 		return nil, err
 	}
 	var result *Result
+	draft := func() error {
+		if result != nil || config.Draft == nil {
+			return nil
+		}
+		model, err := l.model()
+		if err != nil {
+			return err
+		}
+		return config.Draft(model)
+	}
 	for result == nil || spent(l.adam.Steps) < 1 {
-		score, err := l.round(ctx, spent)
+		score, err := l.round(ctx, spent, draft)
 		if err != nil {
 			return result, err
 		}
-		model, err := l.layer.Model()
+		model, err := l.model()
 		if err != nil {
 			return result, err
 		}
-		model.Meta = map[string]any{"task": Task}
 		result = &Result{Model: model, Score: score, Updates: l.adam.Steps, Elapsed: time.Since(began)}
 		if config.Progress != nil {
 			if err := config.Progress(*result); err != nil {
@@ -103,13 +114,24 @@ func Train(ctx context.Context, mazes iter.Seq2[*graph.Graph, error], config Con
 	return result, nil
 }
 
+func (l *learner) model() (*automaton.Model, error) {
+	model, err := l.layer.Model()
+	if err == nil {
+		model.Meta = map[string]any{"task": Task}
+	}
+	return model, err
+}
+
 // round takes the updates between two reports, at least one, and returns their mean score.
 // The rate falls to 0 over the second half of the budget.
-func (l *learner) round(ctx context.Context, spent func(updates int) float64) (mean Score, err error) {
+func (l *learner) round(ctx context.Context, spent func(updates int) float64, between func() error) (mean Score, err error) {
 	var sum Score
 	updates := 0
 	for ; updates == 0 || updates < reportEvery && spent(l.adam.Steps) < 1; updates++ {
 		score, err := l.update(ctx, peakRate*max(0, min(1, 2*(1-spent(l.adam.Steps)))))
+		if err == nil {
+			err = between()
+		}
 		if err != nil {
 			return mean, err
 		}
