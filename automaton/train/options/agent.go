@@ -18,6 +18,8 @@ const Goals = kernel.Lanes
 const (
 	// negligible is the chance below which an option's target is taken for staying in place.
 	negligible = 1e-12
+	// refreshEvery is how many sweeps share one policy and one total of the faint terms.
+	refreshEvery = 8
 	// maxSweeps is far above the tens that a maze takes.
 	maxSweeps = 100_000
 )
@@ -28,8 +30,9 @@ const (
 // and V(goal) = 0. It follows the policy π(a|s) ∝ exp Q(s, a).
 type agent struct {
 	*world
-	options   int
-	tolerance float64 // of a sweep's largest change
+	options    int
+	tolerance  float64 // of a sweep's largest change
+	faintBelow float64 // the chance below which a term of transitions is faint; 0 makes every sweep a full one
 
 	// Where the options lead. Each row of chances, [option][cell], is a distribution over cells.
 	chances        []float64
@@ -39,21 +42,9 @@ type agent struct {
 	value   []float64 // [cell]
 	playing []bool    // [cell], whether the goal is elsewhere and within reach
 	policy  []float64 // [cell][action], the primitive moves first
+	reward  []float64 // [cell], what the value has beyond the policy's mean of E[V(s′)]
 	visits  []float64 // [cell], by an agent whose start and goal are drawn from those in play
-}
-
-// transitions list the sums that a sweep needs, each over some chances.
-type transitions struct {
-	ops   []kernel.Op
-	terms []kernel.Term
-}
-
-func (t *transitions) close(dst int) {
-	op := kernel.Op{Dst: int32(dst), End: int32(len(t.terms))}
-	if len(t.ops) > 0 {
-		op.First = t.ops[len(t.ops)-1].End
-	}
-	t.ops = append(t.ops, op)
+	q       []float64 // [action], scratch for one cell
 }
 
 var errDiverged = errors.New("the agent's values do not settle")
@@ -64,7 +55,7 @@ func (a *agent) solve(ctx context.Context, w *world, finishes tensor.Dense[float
 	a.world, a.options = w, len(finishes.Data)/w.cells()/w.cells()
 	a.setOptions(finishes.Data)
 	a.setGoals(goals)
-	if err := a.settle(ctx, a.improve); err != nil {
+	if err := a.settle(ctx, &a.targets, a.value, a.updateValue); err != nil {
 		return err
 	}
 	return a.findVisits(ctx)
@@ -75,32 +66,29 @@ func (a *agent) actions() int { return primitives + a.options }
 func (a *agent) setOptions(finishes []float64) {
 	n := a.cells()
 	a.chances = append(a.chances[:0], finishes...)
-	a.targets = transitions{a.targets.ops[:0], a.targets.terms[:0]}
+	a.targets.reset(a.options, len(finishes), a.faintBelow)
 	for cell := range n {
 		for option := range a.options {
-			first := (option*n + cell) * n
-			row, leaves := a.chances[first:][:n], 0.0
+			row, leaves := a.chances[(option*n+cell)*n:][:n], 0.0
 			for target, chance := range row {
 				if row[target] = 0; chance >= negligible && target != cell {
 					row[target], leaves = chance, leaves+chance
-					a.targets.terms = append(a.targets.terms, kernel.Term{Src: int32(target), Block: int32(first + target)})
+					a.targets.add(target, chance)
 				}
 			}
 			row[cell] = max(1-leaves, 0)
-			a.targets.terms = append(a.targets.terms, kernel.Term{Src: int32(cell), Block: int32(first + cell)})
-			a.targets.close(primitives + option)
+			a.targets.add(cell, row[cell])
+			a.targets.close()
 		}
 	}
-	a.flows = transitions{a.flows.ops[:0], a.flows.terms[:0]}
+	a.flows.reset(1, len(finishes), a.faintBelow)
 	for target := range n {
-		for option := range a.options {
-			for cell := range n {
-				if at := (option*n+cell)*n + target; a.chances[at] > 0 {
-					a.flows.terms = append(a.flows.terms, kernel.Term{Src: int32(cell*a.actions() + primitives + option), Block: int32(at)})
-				}
+		for row := range a.options * n {
+			if chance := a.chances[row*n+target]; chance > 0 {
+				a.flows.add(primitives*n+row, chance)
 			}
 		}
-		a.flows.close(0)
+		a.flows.close()
 	}
 }
 
@@ -108,7 +96,8 @@ func (a *agent) setOptions(finishes []float64) {
 // carries values as far as it runs, whereas from above they would sink by about 1 a sweep.
 func (a *agent) setGoals(goals [Goals]graph.NodeID) {
 	a.value, a.playing = zeros(a.value, a.cells()*Goals), zeros(a.playing, a.cells()*Goals)
-	a.policy = zeros(a.policy, a.cells()*a.actions()*Goals)
+	a.policy, a.reward = zeros(a.policy, a.cells()*a.actions()*Goals), zeros(a.reward, len(a.value))
+	a.q = zeros(a.q, a.actions()*Goals)
 	cost := 1 + math.Log(float64(a.actions()))
 	for lane, goal := range goals {
 		for cell, distance := range a.distances(goal) {
@@ -122,49 +111,70 @@ func zeros[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) 
 func lanes(x []float64, slot int) *[Goals]float64 { return (*[Goals]float64)(x[slot*Goals:]) }
 
 // settle runs Gauss–Seidel sweeps, down and up in turn, until update changes nothing much.
-func (a *agent) settle(ctx context.Context, update func(cell int) (change float64)) error {
+// update sums t over src. Only a full sweep, with fresh totals of the faint terms, can be the last.
+func (a *agent) settle(ctx context.Context, t *transitions, src []float64, update func(cell int, full bool) (change float64)) error {
+	quiet := false
 	for sweep := range maxSweeps {
+		full := a.faintBelow == 0 || quiet || sweep%refreshEvery == 0
+		if full {
+			t.refresh(src)
+		}
 		largest := 0.0
 		for cell := range a.cells() {
 			if sweep%2 == 1 {
 				cell = a.cells() - 1 - cell
 			}
-			largest = max(largest, update(cell))
+			largest = max(largest, update(cell, full))
 		}
-		if largest <= a.tolerance || ctx.Err() != nil {
+		if quiet = largest <= a.tolerance; quiet && full || ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
 	return errDiverged
 }
 
-// improve applies the Bellman equation at one cell.
-func (a *agent) improve(cell int) (change float64) {
-	actions := a.actions()
-	q := a.policy[cell*actions*Goals:][:actions*Goals]
+// updateValue applies the Bellman equation at one cell in a full sweep. Other sweeps keep the
+// policy, as in modified policy iteration, which spares them the exponentials.
+func (a *agent) updateValue(cell int, full bool) (change float64) {
+	q := a.q
 	for move, next := range a.next[cell] {
 		*lanes(q, move) = *lanes(a.value, int(next))
 	}
-	if a.options > 0 {
-		kernel.ForVector(1, Goals).Gather(q, a.value, nil, a.chances, a.targets.ops[cell*a.options:][:a.options], a.targets.terms)
+	a.targets.sum(q[primitives*Goals:], a.value, cell)
+	values, policy := lanes(a.value, cell), a.policy[cell*len(q):][:len(q)]
+	if full {
+		return a.improve(cell, policy)
 	}
-	values := lanes(a.value, cell)
+	next := *lanes(a.reward, cell)
+	for i, chance := range policy {
+		next[i%Goals] += chance * q[i]
+	}
+	for lane, value := range next {
+		change, values[lane] = max(change, math.Abs(value-values[lane])), value
+	}
+	return change
+}
+
+// improve sets a cell's policy, value and reward from the expected values in a.q.
+func (a *agent) improve(cell int, policy []float64) (change float64) {
+	q, actions, values := a.q, a.actions(), lanes(a.value, cell)
 	for lane := range Goals {
-		best, sum := q[lane], 0.0
+		best, sum, weighted := q[lane], 0.0, 0.0
 		for i := lane; i < len(q); i += Goals {
 			best = max(best, q[i])
 		}
 		for i := lane; i < len(q); i += Goals {
-			q[i] = math.Exp(q[i] - best)
-			sum += q[i]
+			policy[i] = math.Exp(q[i] - best)
+			sum, weighted = sum+policy[i], weighted+policy[i]*q[i]
 		}
 		share := 0.0
 		if a.playing[cell*Goals+lane] {
 			value := best - 1 + math.Log(sum/float64(actions))
 			share, change, values[lane] = 1/sum, max(change, math.Abs(value-values[lane])), value
+			a.reward[cell*Goals+lane] = value - weighted*share
 		}
 		for i := lane; i < len(q); i += Goals {
-			q[i] *= share
+			policy[i] *= share
 		}
 	}
 	return change
@@ -173,15 +183,13 @@ func (a *agent) improve(cell int) (change float64) {
 // findVisits solves visits = starts + visits·(the policy's transitions).
 func (a *agent) findVisits(ctx context.Context) error {
 	a.visits = zeros(a.visits, len(a.value))
-	actions, games := a.actions(), float64(a.games())
-	taken := make([]float64, len(a.policy)) // visits × policy
+	n, actions, games := a.cells(), a.actions(), float64(a.games())
+	taken := make([]float64, len(a.policy)) // visits × policy, as [action][cell]
 	var arrived [Goals]float64
-	return a.settle(ctx, func(cell int) (change float64) {
-		if clear(arrived[:]); a.options > 0 {
-			kernel.ForVector(1, Goals).Gather(arrived[:], taken, nil, a.chances, a.flows.ops[cell:][:1], a.flows.terms)
-		}
+	return a.settle(ctx, &a.flows, taken, func(cell int, _ bool) (change float64) {
+		a.flows.sum(arrived[:], taken, cell)
 		for _, way := range a.entrances[cell] {
-			for lane, flow := range lanes(taken, int(way.from)*actions+way.move) {
+			for lane, flow := range lanes(taken, way.move*n+int(way.from)) {
 				arrived[lane] += flow
 			}
 		}
@@ -192,9 +200,9 @@ func (a *agent) findVisits(ctx context.Context) error {
 				change, visits[lane] = max(change, math.Abs(count-visits[lane])/count), count
 			}
 		}
-		for slot := cell * actions; slot < (cell+1)*actions; slot++ {
-			flows := lanes(taken, slot)
-			for lane, chance := range lanes(a.policy, slot) {
+		for action := range actions {
+			flows := lanes(taken, action*n+cell)
+			for lane, chance := range lanes(a.policy, cell*actions+action) {
 				flows[lane] = visits[lane] * chance
 			}
 		}

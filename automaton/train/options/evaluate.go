@@ -36,6 +36,9 @@ type Report struct {
 // reportTolerance leaves about six digits of a score right.
 const reportTolerance = 1e-7
 
+// reportFaint saves time, and leaves a score within the tolerance. Training makes too few sweeps to gain by it.
+const reportFaint = 1e-3
+
 // Evaluate scores a model's options on a stream of mazes. The seed draws the goals and the
 // untrained options, and threads is 0 for every core.
 func Evaluate(ctx context.Context, model *automaton.Model, mazes iter.Seq2[*graph.Graph, error], seed uint64, threads int) (Report, error) {
@@ -110,7 +113,7 @@ func compare(ctx context.Context, g *graph.Graph, untrained, learned *automaton.
 	if err != nil {
 		return Report{}, err
 	}
-	a, goals := agent{tolerance: reportTolerance}, w.drawGoals(random)
+	a, goals := agent{tolerance: reportTolerance, faintBelow: reportFaint}, w.drawGoals(random)
 	var scores [3]Score
 	for i, model := range []*automaton.Model{nil, untrained, learned} {
 		var finishes tensor.Dense[float64]

@@ -89,12 +89,15 @@ func TestAgentMatchesItsDefinition(t *testing.T) {
 		options, _, err := newLayer(uint64(seed))
 		require.NoError(t, err)
 		finishes := must(solveOptions(t.Context(), g, must(options.Model())))
-		w, a := must(newWorld(g)), agent{tolerance: 1e-12}
+		w := must(newWorld(g))
 		goals := w.drawGoals(rng.New(uint64(seed)))
-		require.NoError(t, a.solve(t.Context(), w, finishes, goals))
 		want := plainScore(w, finishes, goals)
-		assert.InEpsilon(t, want.Value, a.score().Value, 1e-9)
-		assert.InEpsilon(t, want.Actions, a.score().Actions, 1e-9)
+		for _, faint := range []float64{0, reportFaint, 0.05, 2} {
+			a := agent{tolerance: 1e-12, faintBelow: faint}
+			require.NoError(t, a.solve(t.Context(), w, finishes, goals))
+			assert.InEpsilon(t, want.Value, a.score().Value, 1e-9)
+			assert.InEpsilon(t, want.Actions, a.score().Actions, 1e-9)
+		}
 	}
 }
 
@@ -188,5 +191,12 @@ func BenchmarkUpdate(b *testing.B) {
 	l := must(newLearner(b.Context(), generated(maze.DefaultSize, 1, 20), 0, 1))
 	for b.Loop() {
 		must(l.update(b.Context(), peakRate))
+	}
+}
+
+func BenchmarkEvaluate(b *testing.B) {
+	model := must(Train(b.Context(), maze.Graphs(b.Context(), 1, 20, 9, 0), Config{Updates: 60})).Model
+	for b.Loop() {
+		must(Evaluate(b.Context(), model, maze.Graphs(b.Context(), 2, 1, maze.DefaultSize, 1), 0, 1))
 	}
 }
