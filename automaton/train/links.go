@@ -55,6 +55,7 @@ func OnLinks(ctx context.Context, links Links, opts Options) (*Result, error) {
 		return nil, err
 	}
 	p.ranked = true
+	p.noSelfPairs = !slices.ContainsFunc(l.Known, func(pair graph.Pair) bool { return pair[0] == pair[1] })
 	pairs := l.shuffled()
 	affordable := max(s.budget.validationCells()/(iterationCost*l.Graph.NumNodes()), linkQueries)
 	count := max(heldOut(len(pairs), min(affordable, mostHeldOutPairs)), 1)
@@ -85,7 +86,7 @@ func Rank(ctx context.Context, m *automaton.Model, links Links, threads int) (Sc
 	for _, part := range parts {
 		err := l.example(m.Params.Builder(), part, nil).answer(ctx, m, threads, func(q query, row automaton.Row) {
 			one := Score{Threshold: s.Threshold, Ranks: q.appendRanks(nil, row, l.Graph.NumNodes())}
-			if one.count(q, row); counted[q.start] {
+			if one.count(m, q, row); counted[q.start] {
 				one.False = 0
 			}
 			counted[q.start] = true

@@ -59,8 +59,11 @@ func (s *Score) add(other Score) {
 	s.Ranks = append(s.Ranks, other.Ranks...)
 }
 
-// count adds the predictions for one query.
-func (s *Score) count(q query, row automaton.Row) {
+// count adds a model's predictions for one query.
+func (s *Score) count(m *automaton.Model, q query, row automaton.Row) {
+	if !PredictsSelf(m) {
+		row = WithoutSelf(row)
+	}
 	for _, node := range q.targets {
 		if row.At(node) >= s.Threshold {
 			s.Found++
@@ -73,6 +76,15 @@ func (s *Score) count(q query, row automaton.Row) {
 			s.False++
 		}
 	})
+}
+
+// WithoutSelf returns a row in which its own start has the probability 0.
+func WithoutSelf(row automaton.Row) automaton.Row {
+	if i, found := slices.BinarySearch(row.Nodes, row.Start); found {
+		row.Probs = slices.Clone(row.Probs)
+		row.Probs[i] = 0
+	}
+	return row
 }
 
 // eachWrong visits the probabilities of the wrong answers that a row lists.

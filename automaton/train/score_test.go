@@ -53,7 +53,7 @@ func TestRanksAndCountsMatchTheirDefinitions(t *testing.T) {
 				want.Missed++
 			}
 		}
-		got.count(q, row)
+		got.count(new(automaton.Model), q, row)
 		got.Ranks = q.appendRanks(nil, row, len(probs))
 		require.Equal(t, want, got)
 	})

@@ -37,7 +37,8 @@ func (a *app) evalCommand() *cobra.Command {
 
 With --pairs, or an edge type of one graph as the relation, each target is also ranked among
 the nodes that are not known to be right, which gives the filtered MRR and Hits@k. Nodes that
-tie share their mean rank, and a pair's own edge is hidden from it.
+tie share their mean rank, and a pair's own edge is hidden from it. Such pairs are a
+sample, so only their sources are asked: false edges from other nodes are not counted.
 
 A model of options is scored on mazes, by the actions that an agent needs with and without it.`,
 		Example: `  gfsa eval test.jsonl.gz --model last-write.npz

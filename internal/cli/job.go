@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/export"
+	"github.com/gfsa-go/gfsa/automaton/train"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/internal/parallel"
 	"github.com/gfsa-go/gfsa/pad"
@@ -39,6 +40,7 @@ type job struct {
 	threads int
 
 	onlySources bool // the model's Sources limit the starts
+	dropsSelf   bool // no start is its own target
 
 	// What came of it.
 	rows            []automaton.Row // if they were collected
@@ -91,6 +93,9 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	}
 	if q.flags.predict {
 		j.minProb = max(j.minProb, j.model.Threshold)
+		if j.dropsSelf = !train.PredictsSelf(j.model); j.dropsSelf && j.top > 0 {
+			j.top = min(j.top, j.part.Nodes) + 1 // the start may take one of the places
+		}
 	}
 	// A listing for source code would otherwise be mostly of nodes that the model was not trained on.
 	j.onlySources = q.flags.predict || q.input.code && given == nil && !q.writesArray()
@@ -180,6 +185,9 @@ func (q *query) writeInAnyOrder(ctx context.Context, s *solver, j *job) (writeEr
 func (q *query) shown(j *job, row automaton.Row) automaton.Row {
 	if q.flags.walksOnly || q.flags.predict && !j.answers(row.Start) {
 		return automaton.Row{Start: row.Start, Shares: row.Shares}
+	}
+	if j.dropsSelf {
+		return train.WithoutSelf(row).Trim(q.flags.top, 0)
 	}
 	return row
 }
