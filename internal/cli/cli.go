@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // The exit codes.
@@ -157,7 +158,7 @@ The policy is a path expression or a trained model, and the answer is a new set 
 // prepare runs once the flags are parsed, before any command.
 func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	// Cobra checks these only later, when its errors could not be told from a command's.
-	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), refuseRepeats(cmd, os.Args[1:])); err != nil {
 		return err
 	}
 	if a.threads < 0 || a.threads > maxThreads {
@@ -172,6 +173,27 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	}
 	var err error
 	a.stats.out, err = a.create(a.statsPath)
+	return err
+}
+
+// refuseRepeats reports a flag that takes one value and was given two, of which pflag keeps the last.
+func refuseRepeats(cmd *cobra.Command, args []string) (err error) {
+	flags, given := pflag.NewFlagSet("", pflag.ContinueOnError), map[string]string{}
+	flags.AddFlagSet(cmd.Flags())
+	flags.SetOutput(io.Discard)
+	// Cobra has judged all else about these arguments.
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		_, isList := flag.Value.(pflag.SliceValue)
+		if earlier, repeated := given[flag.Name]; repeated && !isList && earlier != value {
+			reason := "it takes one value"
+			if flag.Name == "relation" {
+				reason = "one model learns one relation"
+			}
+			err = usagef("--%s is given as both %q and %q, but %s", flag.Name, earlier, value, reason)
+		}
+		given[flag.Name] = value
+		return err
+	})
 	return err
 }
 
