@@ -101,8 +101,7 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	j.onlySources = q.flags.predict || q.input.code && given == nil && !q.writesArray()
 	for _, start := range given {
 		if !q.input.dataSet && !j.answers(start) {
-			node := j.part.Graph.Node(start)
-			q.note("the model predicts nothing from node %q, whose type is %s: it starts from %s", node.ID, node.Type, strings.Join(j.model.Sources, ", "))
+			q.note("%s", j.whyNothingFrom(start))
 		}
 	}
 	// An array keeps a row for every start, so that its rows and columns line up.
@@ -111,6 +110,18 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	}
 	j.part.Starts, err = j.shard.Of(j.starts)
 	return err
+}
+
+func (j *job) whyNothingFrom(start graph.NodeID) string {
+	const mostListed = 5
+	node, sources := j.part.Graph.Node(start), strings.Join(j.model.Sources, ", ")
+	if j.part.Names != nil {
+		node.ID = j.part.Names[start]
+	}
+	if len(j.model.Sources) > mostListed {
+		sources = count(len(j.model.Sources), "other type") + ", which gfsa info lists for the model"
+	}
+	return fmt.Sprintf("the model predicts nothing from node %q, whose type is %s: it starts from %s", node.ID, node.Type, sources)
 }
 
 // answers reports whether a start can have edges in the output.

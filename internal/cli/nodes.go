@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/gfsa-go/gfsa/graph"
+	"github.com/gfsa-go/gfsa/graph/syntax"
 )
 
 const (
@@ -25,11 +26,11 @@ func (in *graphInput) nodeNames(g *graph.Graph) []string {
 		return nil
 	}
 	names, uses := make([]string, g.NumNodes()), map[string]int{}
-	for i := range names {
+	for i, place := range syntax.Places(g) {
 		node := g.Node(graph.NodeID(i))
 		names[i] = cmp.Or(node.Label, node.Type)
-		if node.Line > 0 {
-			names[i] += fmt.Sprintf(" %s:%d:%d", cmp.Or(g.Origin().File, in.name), node.Line, node.Col+1)
+		if place.Line > 0 {
+			names[i] += fmt.Sprintf(" %s:%d:%d", cmp.Or(g.Origin().File, in.name), place.Line, place.Col+1)
 		}
 		uses[names[i]]++
 	}
