@@ -120,6 +120,7 @@ type tally struct {
 	*explain.Usage
 	model   *automaton.Model
 	thinned bool // only some of its starts were followed
+	index   int  // of the graph
 }
 
 func (e *explainer) explainUsage(ctx context.Context) error {
@@ -127,32 +128,20 @@ func (e *explainer) explainUsage(ctx context.Context) error {
 	if e.input.dataSet {
 		e.beginProgress("graphs", 0)
 	}
-	total, graphs := tally{Usage: new(explain.Usage)}, 0
-	parts := func(yield func(export.Part, error) bool) {
-		index := 0
-		for g, err := range e.input.graphs(ctx) {
-			if !yield(export.Part{Graph: g, Index: index}, err) {
-				return
-			}
-			index++
-		}
-	}
-	for one, err := range parallel.Map(e.threads, parts, func(part export.Part) (tally, error) {
+	total := tally{Usage: new(explain.Usage)}
+	for one, err := range parallel.Map(e.threads, e.starts.parts(ctx, e.input), func(part export.Part) (tally, error) {
 		one, err := e.tally(ctx, part.Graph)
+		one.index = part.Index
 		return one, e.input.blame(part.Index, err)
 	}) {
 		if err == nil {
-			err = e.input.blame(graphs, total.Add(one.Usage))
+			err = e.input.blame(one.index, total.Add(one.Usage))
 		}
 		if err != nil {
 			return err
 		}
 		total.model, total.thinned = one.model, total.thinned || one.thinned
-		graphs++
 		e.advance(1)
-	}
-	if graphs == 0 {
-		return e.input.errEmpty()
 	}
 	if err := e.walker.check(); err != nil {
 		return err
@@ -166,11 +155,11 @@ func (e *explainer) explainUsage(ctx context.Context) error {
 }
 
 // compile sets the walker on a graph, and finds the starts that were named.
-func (e *explainer) compile(g *graph.Graph, names []string) (model *automaton.Model, chain *automaton.Chain, starts []graph.NodeID, err error) {
+func (e *explainer) compile(g *graph.Graph, names []string, oneOfMany bool) (model *automaton.Model, chain *automaton.Chain, starts []graph.NodeID, err error) {
 	if model, err = e.walker.modelFor(g); err != nil {
 		return nil, nil, nil, err
 	}
-	if starts, err = e.starts.find(g, names, model.Sources); err != nil {
+	if starts, err = e.starts.find(g, names, model.Sources, oneOfMany); err != nil {
 		return nil, nil, nil, err
 	}
 	encoded, err := model.Encode(g)
@@ -182,7 +171,7 @@ func (e *explainer) compile(g *graph.Graph, names []string) (model *automaton.Mo
 }
 
 func (e *explainer) tally(ctx context.Context, g *graph.Graph) (t tally, err error) {
-	model, chain, starts, err := e.compile(g, e.input.nodeNames(g))
+	model, chain, starts, err := e.compile(g, e.input.nodeNames(g), e.input.dataSet)
 	if err != nil {
 		return t, err
 	}
@@ -215,7 +204,7 @@ func (e *explainer) explainWalk(ctx context.Context) error {
 		return err
 	}
 	began, names, output := time.Now(), e.input.nodeNames(g), e.walkerFlags.output
-	model, chain, starts, err := e.compile(g, names)
+	model, chain, starts, err := e.compile(g, names, false)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.input.name, err)
 	}

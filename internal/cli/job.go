@@ -44,6 +44,7 @@ type job struct {
 
 	// What came of it.
 	rows            []automaton.Row // if they were collected
+	notes           []string
 	engine          string
 	actions         int64
 	encode, compute seconds
@@ -65,7 +66,7 @@ func (q *query) prepare(g *graph.Graph, index int, shard automaton.Shard) (*job,
 	if j.model, err = q.walker.modelFor(g); err != nil {
 		return nil, err
 	}
-	starts, err := flags.starts.find(g, j.part.Names, j.model.Sources)
+	starts, err := flags.starts.find(g, j.part.Names, j.model.Sources, q.input.dataSet)
 	if err != nil {
 		return nil, err
 	}
@@ -100,8 +101,8 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	// A listing for source code would otherwise be mostly of nodes that the model was not trained on.
 	j.onlySources = q.flags.predict || q.input.code && given == nil && !q.writesArray()
 	for _, start := range given {
-		if !q.input.dataSet && !j.answers(start) {
-			q.note("%s", j.whyNothingFrom(start))
+		if !j.answers(start) {
+			j.notes = append(j.notes, j.whyNothingFrom(start))
 		}
 	}
 	// An array keeps a row for every start, so that its rows and columns line up.
@@ -134,6 +135,12 @@ func (q *query) writesArray() bool { return q.format == export.NPY || q.format =
 
 func (q *query) begin(j *job) ([]graph.NodeID, error) {
 	defer q.stats.Write.since(time.Now())
+	if !q.noted { // every graph of a data set may have the same to say
+		for _, note := range j.notes {
+			q.note("%s", note)
+		}
+		q.noted = j.notes != nil
+	}
 	return q.writer.Begin(j.part)
 }
 
@@ -235,13 +242,11 @@ func (q *query) answerDataSet(ctx context.Context) error {
 	q.beginProgress("graphs", 0)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	seen := 0
 	graphs := func(yield func(export.Part, error) bool) {
-		for g, err := range q.input.graphs(ctx) {
-			if (err != nil || q.flags.starts.shard.holds(seen)) && !yield(export.Part{Graph: g, Index: seen}, err) {
+		for part, err := range q.flags.starts.parts(ctx, q.input) {
+			if (err != nil || q.flags.starts.shard.holds(part.Index)) && !yield(part, err) {
 				return
 			}
-			seen++
 		}
 	}
 	var collected int
@@ -263,9 +268,6 @@ func (q *query) answerDataSet(ctx context.Context) error {
 			return err
 		}
 		q.advance(1)
-	}
-	if seen == 0 {
-		return q.input.errEmpty()
 	}
 	abreast := seconds(max(min(parallel.Workers(q.threads), collected), 1))
 	q.stats.Encode += encode / abreast

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +53,7 @@ func findNode(g *graph.Graph, names []string, text string, preferred []string) (
 	if i := slices.Index(names, text); i >= 0 {
 		return graph.NodeID(i), nil
 	}
-	if line, col, ok := parsePlace(text); ok && hasPlaces(g) {
+	if _, line, col, ok := parsePlace(text); ok && hasPlaces(g) {
 		return nodeAt(g, line, col, preferred)
 	}
 	err := fmt.Errorf("there is no node %q", text)
@@ -66,15 +68,40 @@ func findNode(g *graph.Graph, names []string, text string, preferred []string) (
 	return 0, err
 }
 
+// findPlace is findNode for one graph among many, where the file before LINE:COL matters.
+func findPlace(g *graph.Graph, names []string, text string, preferred []string) (graph.NodeID, error) {
+	place, _, _ := strings.Cut(text, " #")
+	before, line, _, _ := parsePlace(place)
+	// Either path may be the fuller, and a node's name may come first.
+	file, given := filepath.ToSlash(g.Origin().File), filepath.ToSlash(before)
+	if given != "" && file != "" && !strings.HasSuffix("/"+file, "/"+given) &&
+		!strings.HasSuffix(given, "/"+file) && !strings.HasSuffix(given, " "+file) {
+		return 0, fmt.Errorf("%w %d of %s", errEmptyLine, line, before)
+	}
+	if !hasPlaces(g) {
+		return 0, fmt.Errorf("%w %d", errEmptyLine, line)
+	}
+	return findNode(g, names, text, preferred)
+}
+
+// isPlace reports whether a text is LINE:COL, or a name that has one, in a graph of source code.
+func isPlace(g *graph.Graph, text string) bool {
+	place, _, _ := strings.Cut(text, " #")
+	_, _, _, ok := parsePlace(place)
+	return ok && (hasPlaces(g) || g.Origin().File != "") // an empty file has no places
+}
+
+var errEmptyLine = errors.New("no node begins on line")
+
 // parsePlace reads LINE:COL, which may follow a file's name.
-func parsePlace(text string) (line, col int, ok bool) {
+func parsePlace(text string) (before string, line, col int, ok bool) {
 	fields := strings.Split(text, ":")
 	if len(fields) < 2 {
-		return 0, 0, false
+		return "", 0, 0, false
 	}
 	line, lineErr := strconv.Atoi(fields[len(fields)-2])
 	col, colErr := strconv.Atoi(fields[len(fields)-1])
-	return line, col, lineErr == nil && colErr == nil && line > 0
+	return strings.Join(fields[:len(fields)-2], ":"), line, col, lineErr == nil && colErr == nil && line > 0
 }
 
 func hasPlaces(g *graph.Graph) bool {
@@ -123,7 +150,7 @@ func nodeAt(g *graph.Graph, line, col int, preferred []string) (graph.NodeID, er
 	case bestScore > 0:
 		return best, nil
 	case len(columns) == 0:
-		return 0, fmt.Errorf("no node begins on line %d", line)
+		return 0, fmt.Errorf("%w %d", errEmptyLine, line)
 	}
 	return 0, fmt.Errorf("there is no node at %d:%d: those on that line begin at columns %v", line, col, slices.Compact(columns))
 }

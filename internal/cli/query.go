@@ -112,6 +112,7 @@ type query struct {
 	input  *graphInput
 	format export.Format
 	writer *export.Writer
+	noted  bool // a job's notes have been shown
 }
 
 // openQuery checks the flags, and opens the inputs.

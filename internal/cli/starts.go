@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/automaton/export"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/format"
 )
@@ -47,23 +49,74 @@ func (f *startFlags) read(ctx context.Context, a *app) error {
 	return err
 }
 
-// find returns the starts in the order given, or nil for every node.
-func (f *startFlags) find(g *graph.Graph, names, preferred []string) (starts []graph.NodeID, err error) {
+// mentions returns what names the starts, in the order given. Only those in a file have a Line.
+func (f *startFlags) mentions() (all []format.Mention) {
 	for _, text := range f.from {
-		node, err := findNode(g, names, text, preferred)
-		if err != nil {
-			return nil, err
-		}
-		starts = append(starts, node)
+		all = append(all, format.Mention{ID: text})
 	}
-	for _, mention := range f.listed {
-		node, err := findNode(g, names, mention.ID, preferred)
+	return append(all, f.listed...)
+}
+
+func (f *startFlags) blame(m format.Mention, err error) error {
+	if m.Line == 0 {
+		return err
+	}
+	return fmt.Errorf("%s:%d: %w", f.fromFile, m.Line, err)
+}
+
+// find returns the starts in the order given, or nil for every node. For one of the graphs
+// of [startFlags.parts], it leaves out the places that are in others.
+func (f *startFlags) find(g *graph.Graph, names, preferred []string, oneOfMany bool) (starts []graph.NodeID, err error) {
+	for _, m := range f.mentions() {
+		if oneOfMany && isPlace(g, m.ID) {
+			if node, err := findPlace(g, names, m.ID, preferred); err == nil {
+				starts = append(starts, node)
+			}
+			continue
+		}
+		node, err := findNode(g, names, m.ID, preferred)
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", f.fromFile, mention.Line, err)
+			return nil, f.blame(m, err)
 		}
 		starts = append(starts, node)
 	}
 	return starts, nil
+}
+
+// parts yields the input's graphs with their numbers. If a data set's starts are all places in
+// source code, it yields only the graphs that hold one. A place that none holds is an error.
+func (f *startFlags) parts(ctx context.Context, in *graphInput) iter.Seq2[export.Part, error] {
+	return func(yield func(export.Part, error) bool) {
+		mentions, index := f.mentions(), 0
+		found, misses := make([]bool, len(mentions)), make([]error, len(mentions))
+		holdsStart := func(g *graph.Graph) (holds bool) {
+			names := in.nodeNames(g)
+			for i, m := range mentions {
+				var err error
+				if isPlace(g, m.ID) {
+					_, err = findPlace(g, names, m.ID, nil)
+				}
+				if err == nil {
+					found[i], holds = true, true
+				} else if misses[i] == nil || errors.Is(misses[i], errEmptyLine) {
+					misses[i] = err // the graph that has the line knows best what is wrong
+				}
+			}
+			return holds
+		}
+		for g, err := range in.graphs(ctx) {
+			wanted := err != nil || !in.dataSet || mentions == nil || holdsStart(g)
+			if wanted && !yield(export.Part{Graph: g, Index: index}, err) || err != nil {
+				return
+			}
+			index++
+		}
+		if index == 0 {
+			yield(export.Part{}, in.errEmpty())
+		} else if i := slices.Index(found, false); i >= 0 && in.dataSet {
+			yield(export.Part{}, fmt.Errorf("%s: %w", in.name, f.blame(mentions[i], misses[i])))
+		}
+	}
 }
 
 // isSource reports whether a model predicts edges from a node.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfsa-go/gfsa/automaton"
+	"github.com/gfsa-go/gfsa/automaton/export"
 	"github.com/gfsa-go/gfsa/automaton/view"
 	"github.com/gfsa-go/gfsa/graph"
 )
@@ -128,7 +129,7 @@ func (a *app) viewGraph(cmd *cobra.Command, path string, f *viewFlags, kind stri
 			opts.Title += " · " + cmp.Or(f.walker.path.expression, filepath.Base(by))
 		}
 	}
-	if opts.Starts, err = f.starts.find(g, input.nodeNames(g), model.Sources); err != nil {
+	if opts.Starts, err = f.starts.find(g, input.nodeNames(g), model.Sources, false); err != nil {
 		return input.blame(index, err)
 	}
 	defer a.stats.Compute.since(time.Now())
@@ -149,28 +150,30 @@ func writeView(ctx context.Context, out io.Writer, v *view.View, kind string, fi
 	return v.WriteHTML(ctx, out)
 }
 
-// chooseGraph returns the graph that --graph names. A function is also known without its file.
-func (f *viewFlags) chooseGraph(ctx context.Context, input *graphInput) (first *graph.Graph, index int, err error) {
-	for g, err := range input.graphs(ctx) {
+// chooseGraph returns the graph that --graph names, or else the first that holds a start.
+// A function is also known without its file.
+func (f *viewFlags) chooseGraph(ctx context.Context, input *graphInput) (*graph.Graph, int, error) {
+	starts := &f.starts
+	if f.graph != "" {
+		starts = new(startFlags)
+	}
+	var last export.Part
+	for part, err := range starts.parts(ctx, input) {
 		if err != nil {
 			return nil, 0, err
 		}
-		switch name := g.Origin().Name; {
-		case f.graph == "" && first == nil:
-			first = g
-		case f.graph == "":
+		switch name := part.Graph.Origin().Name; {
+		case f.graph == "" && last.Graph != nil:
 			input.app.note("showing the first graph of %s: choose another with --graph", input.name)
-			return first, 0, nil
-		case f.graph == strconv.Itoa(index) || f.graph == name || strings.HasSuffix(name, ":"+f.graph):
-			return g, index, nil
+			return last.Graph, last.Index, nil
+		case f.graph == "":
+		case f.graph == strconv.Itoa(part.Index) || f.graph == name || strings.HasSuffix(name, ":"+f.graph):
+			return part.Graph, part.Index, nil
 		}
-		index++
+		last = part
 	}
-	if first != nil {
-		return first, 0, nil
+	if f.graph == "" {
+		return last.Graph, last.Index, nil
 	}
-	if index == 0 {
-		return nil, 0, input.errEmpty()
-	}
-	return nil, 0, fmt.Errorf("%s has no graph %q: it holds %s, numbered from 0", input.name, f.graph, count(index, "graph"))
+	return nil, 0, fmt.Errorf("%s has no graph %q: it holds %s, numbered from 0", input.name, f.graph, count(last.Index+1, "graph"))
 }
