@@ -104,7 +104,7 @@ func (a *app) evalRelation(ctx context.Context, in *graphInput, model *automaton
 		result.AddUnanswerable(data.absent, data.links.Graph)
 	}
 	if a.endProgress(); err != nil {
-		return in.blameData(err)
+		return in.blameData(in.nameSchemas(err))
 	}
 	if result.Unlabelled > 0 {
 		a.note("passed over %s without the relation %s", count(result.Unlabelled, "graph"), data.relation)

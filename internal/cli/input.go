@@ -10,10 +10,12 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/graph"
 	"github.com/gfsa-go/gfsa/graph/format"
 	"github.com/gfsa-go/gfsa/graph/syntax"
@@ -92,6 +94,9 @@ type graphInput struct {
 	app    *app
 	reader *format.Reader // nil for source code
 	stream func(context.Context) iter.Seq2[*graph.Graph, error]
+
+	flags       *graphFlags
+	firstSchema atomic.Pointer[graph.Schema]
 }
 
 // openGraphs opens a graph file of any format, a data set, "-", or a file or folder of source
@@ -118,11 +123,12 @@ func (a *app) openGraphs(path string, flags *graphFlags) (*graphInput, error) {
 		file.Close()
 		return nil, err
 	}
-	stream := func(ctx context.Context) iter.Seq2[*graph.Graph, error] {
+	in := &graphInput{name: name, dataSet: reader.DataSet(), app: a, reader: reader, flags: flags}
+	in.stream = func(ctx context.Context) iter.Seq2[*graph.Graph, error] {
 		return func(yield func(*graph.Graph, error) bool) {
 			defer file.Close()
 			for g, err := range reader.Graphs(ctx) {
-				if !yield(g, err) {
+				if in.saw(g); !yield(g, err) {
 					break
 				}
 			}
@@ -131,7 +137,7 @@ func (a *app) openGraphs(path string, flags *graphFlags) (*graphInput, error) {
 			}
 		}
 	}
-	return &graphInput{name: name, dataSet: reader.DataSet(), app: a, reader: reader, stream: stream}, nil
+	return in, nil
 }
 
 // openCode opens files and folders of source code as one input.
@@ -152,7 +158,7 @@ func (a *app) openCode(paths []string, flags *graphFlags) (*graphInput, error) {
 			return nil, err
 		}
 	}
-	in := &graphInput{name: paths[0], code: true, app: a}
+	in := &graphInput{name: paths[0], code: true, app: a, flags: flags}
 	in.dataSet = len(paths) > 1 || isFolder(paths[0]) || opts.PerFunction || opts.Schema == source.Trees
 	results := func(ctx context.Context) iter.Seq2[syntax.Result, error] { return source.Graphs(ctx, paths, opts) }
 	if len(paths) == 1 && paths[0] == stdio {
@@ -219,6 +225,7 @@ func (in *graphInput) converted(results iter.Seq2[syntax.Result, error]) iter.Se
 				unlabelled++
 				in.app.note("unlabelled %v", result.Unlabelled)
 			}
+			in.saw(result.Graph)
 			if graphs++; !yield(result.Graph, nil) {
 				return
 			}
@@ -270,9 +277,44 @@ func (in *graphInput) graph(ctx context.Context) (only *graph.Graph, err error) 
 
 func (in *graphInput) errEmpty() error { return fmt.Errorf("%s holds no graph", in.name) }
 
+func (in *graphInput) saw(g *graph.Graph) {
+	if g != nil {
+		in.firstSchema.CompareAndSwap(nil, g.Schema())
+	}
+}
+
+// nameSchemas replaces a list of the types that a model lacks by its cause, if the model and
+// the data are of different schemas of source code.
+func (in *graphInput) nameSchemas(err error) error {
+	if !errors.As(err, new(*automaton.SchemaError)) || in.flags.modelSchema == nil || in.firstSchema.Load() == nil {
+		return err
+	}
+	model, loadErr := in.flags.modelSchema()
+	if loadErr != nil || model == nil {
+		return err
+	}
+	has, knownData := source.SchemaOf(in.firstSchema.Load())
+	needs, knownModel := source.SchemaOf(model)
+	if !knownData || !knownModel || has == needs {
+		return err
+	}
+	return schemaMismatch{err, has, needs}
+}
+
+type schemaMismatch struct {
+	cause       error
+	data, model source.Schema
+}
+
+func (e schemaMismatch) Unwrap() error { return e.cause }
+
+func (e schemaMismatch) Error() string {
+	return fmt.Sprintf("the data has the schema %s, but the model has %s: use code that is read with --schema %[2]s, or a model trained on %[1]s", e.data, e.model)
+}
+
 // blame says which graph an error is about.
 func (in *graphInput) blame(index int, err error) error {
-	switch {
+	switch err = in.nameSchemas(err); {
 	case err == nil || errors.As(err, new(usageError)):
 		return err
 	case in.dataSet:

@@ -12,6 +12,7 @@ import (
 	"github.com/gfsa-go/gfsa/automaton"
 	"github.com/gfsa-go/gfsa/automaton/train"
 	"github.com/gfsa-go/gfsa/automaton/train/options"
+	"github.com/gfsa-go/gfsa/graph"
 )
 
 // savingTime is kept back from --time for writing the model.
@@ -125,6 +126,8 @@ func (a *app) train(cmd *cobra.Command, args []string, f *trainFlags) error {
 			a.note("there is no %s to resume: starting afresh", f.output)
 		} else if err != nil {
 			return err
+		} else {
+			f.input.modelSchema = func() (*graph.Schema, error) { return f.opts.Resume.Params.Builder().Schema(), nil }
 		}
 	}
 	var in *graphInput
@@ -164,7 +167,7 @@ func (a *app) trainRelation(ctx context.Context, in *graphInput, f *trainFlags, 
 		a.note("%s holds the best model so far, with %s: --resume goes on from it", f.output, describeValidation(result.Validation))
 		return err
 	case err != nil:
-		return in.blameData(err)
+		return in.blameData(in.nameSchemas(err))
 	}
 	for _, note := range result.Notes {
 		a.note("%s: %s", in.name, note)
