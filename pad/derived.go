@@ -52,6 +52,16 @@ func (d *Derived) selection(b *Bucket) (stride.Selection, error) {
 	return selection, fits[float64](sharesName, sharesShape(selection))
 }
 
+// bytes returns the size of the arrays: float64 probabilities and shares, and int32 targets.
+func (d *Derived) bytes(s stride.Selection) int64 {
+	values := int64(product(s.Shape))
+	total := 8 * (values + int64(product(sharesShape(s))))
+	if d.Top > 0 {
+		total += 4 * values
+	}
+	return total
+}
+
 func sharesShape(s stride.Selection) []int {
 	shape := make([]int, len(s.Spans))
 	for axis, span := range s.Spans {

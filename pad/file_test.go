@@ -124,6 +124,25 @@ func TestFileEqualsStack(t *testing.T) {
 	})
 }
 
+func TestPlannedBytesGrowAsTheFileDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		set, _ := drawSet(t)
+		schema, err := set.Schema()
+		require.NoError(t, err)
+		model, derived := noisyModel(t, builderOf(t, schema), 2), &pad.Derived{Top: rapid.IntRange(0, 2).Draw(t, "top")}
+		unplanned := func(nodes int) (rest int64) {
+			var file bytes.Buffer
+			_, err := set.Write(context.Background(), &file, pad.WriteOptions{
+				Plan: pad.Plan{Configs: []pad.Config{{Nodes: nodes}}}, Model: model, Derived: derived,
+				Planned: func(a *pad.Arrangement) { rest = -a.ExampleBytes - a.DerivedBytes },
+			})
+			require.NoError(t, err)
+			return rest + int64(file.Len())
+		}
+		require.Equal(t, unplanned(10), unplanned(20)) // as many digits, so the headers are as long
+	})
+}
+
 func TestDerivedEqualsASliceOfTheSolve(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const nodes, rounding = 7, 1e-12

@@ -86,6 +86,9 @@ type Arrangement struct {
 	Buckets []Bucket // from the smallest config to the largest
 	Dropped []Drop
 	Padding float64 // the share of the examples' arrays, by size, that is padding or filler
+
+	// The sizes of the examples' arrays and of the derived edges, which only [Set.Write] knows.
+	ExampleBytes, DerivedBytes int64
 }
 
 // A Drop is an example that fits no bucket, with the bound that it exceeds.

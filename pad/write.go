@@ -42,6 +42,8 @@ type WriteOptions struct {
 	Model *automaton.Model
 	// Derived adds the edges that Model derives, unless it is nil.
 	Derived *Derived
+	// Planned, if it is set, is told the arrangement before anything is written.
+	Planned func(*Arrangement)
 }
 
 // Write writes the examples as an .npz archive, and says how it arranged them. The same
@@ -68,6 +70,9 @@ func (s *Set) Write(ctx context.Context, w io.Writer, opts WriteOptions) (*Arran
 	arrangement, err := s.arrange(opts)
 	if err != nil {
 		return nil, err
+	}
+	if opts.Planned != nil {
+		opts.Planned(arrangement)
 	}
 	common, err := agree(s.dialects, schema)
 	if err != nil {
@@ -113,11 +118,14 @@ func (s *Set) arrange(opts WriteOptions) (*Arrangement, error) {
 			if err := c.fits(&a.Buckets[i]); err != nil {
 				return nil, fmt.Errorf("%w: pad to less, or split the data set", err)
 			}
+			a.ExampleBytes += int64(product(a.Buckets[i].Axes)) * int64(c.bytes(a.Buckets[i].Config))
 		}
 		if opts.Derived != nil {
-			if _, err := opts.Derived.selection(&a.Buckets[i]); err != nil {
+			selection, err := opts.Derived.selection(&a.Buckets[i])
+			if err != nil {
 				return nil, err
 			}
+			a.DerivedBytes += opts.Derived.bytes(selection)
 		}
 	}
 	return a, nil

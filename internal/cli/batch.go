@@ -71,7 +71,11 @@ func (b *batcher) run(cmd *cobra.Command, path string) error {
 	if err := b.gather(cmd.Context()); err != nil {
 		return err
 	}
-	opts := pad.WriteOptions{Plan: b.flags.plan}
+	opts := pad.WriteOptions{Plan: b.flags.plan, Planned: func(a *pad.Arrangement) {
+		if advice := adviseOnSize(a, b.flags.derived.Top); advice != "" {
+			b.note("%s", advice)
+		}
+	}}
 	if b.walker != nil {
 		if opts.Model, err = b.model(cmd); err != nil {
 			return err
@@ -261,5 +265,30 @@ func (b *batcher) report(a *pad.Arrangement) {
 		axes := strings.ReplaceAll(fmt.Sprint(bucket.Axes), " ", ", ")
 		b.note("%s as %s, padded to %v", count(len(bucket.Examples), "example"), axes, bucket.Config)
 	}
-	b.note("kept %d of %s; %.1f%% of the arrays is padding", b.set.Len()-len(a.Dropped), count(b.graphs, "graph"), 100*a.Padding)
+	b.note("kept %d of %s; %.1f%% of the arrays is padding; they take %s", b.set.Len()-len(a.Dropped), count(b.graphs, "graph"),
+		100*a.Padding, describeBytes(a.ExampleBytes+a.DerivedBytes))
+}
+
+// adviseOnSize announces a large file, while there is time to stop, and says how to make it smaller.
+func adviseOnSize(a *pad.Arrangement, top int) string {
+	const large = 100e6
+	if a.ExampleBytes+a.DerivedBytes < large {
+		return ""
+	}
+	advice := "writing " + describeBytes(a.ExampleBytes+a.DerivedBytes)
+	if top == 0 && a.DerivedBytes > a.ExampleBytes {
+		advice += "; " + describeBytes(a.DerivedBytes) + " is derived edges for all pairs of nodes, of which --top K keeps each node's likeliest"
+	}
+	if a.Padding > 0.5 {
+		advice += "; most is padding, which buckets such as --pad-nodes 128,512,4096 reduce"
+	}
+	return advice
+}
+
+func describeBytes(n int64) string {
+	size, units := float64(n)/1000, []string{"kB", "MB", "GB", "TB"}
+	for size >= 999.5 && len(units) > 1 {
+		size, units = size/1000, units[1:]
+	}
+	return fmt.Sprintf("%.3g %s", size, units[0])
 }

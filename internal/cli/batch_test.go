@@ -13,6 +13,13 @@ import (
 	"github.com/gfsa-go/gfsa/pad"
 )
 
+func TestALargeBatchIsAnnouncedWithWhatWouldShrinkIt(t *testing.T) {
+	require.Empty(t, adviseOnSize(&pad.Arrangement{ExampleBytes: 1e6, DerivedBytes: 1e7, Padding: 0.9}, 0))
+	require.Regexp(t, `^writing 2.86 GB; 2.8 GB is derived .* --top K .* --pad-nodes`,
+		adviseOnSize(&pad.Arrangement{ExampleBytes: 6e7, DerivedBytes: 28e8, Padding: 0.9}, 0))
+	require.Equal(t, "writing 300 MB", adviseOnSize(&pad.Arrangement{ExampleBytes: 1e8, DerivedBytes: 2e8}, 50))
+}
+
 func batchManual(t *testing.T) string {
 	text, err := os.ReadFile("../../docs/batches.md")
 	require.NoError(t, err)
