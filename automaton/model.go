@@ -16,6 +16,7 @@ type Model struct {
 	Relation  string   // what the model predicts
 	Threshold float64  // the least probability that counts as an edge, or 0 if there is none
 	Sources   []string // the node types that edges are predicted from; nil means all
+	NoLoops   bool     // whether it never predicts an edge from a node to itself
 
 	// Whatever else the file holds, kept as it is.
 	Meta   map[string]any

@@ -28,6 +28,7 @@ type modelMeta struct {
 	Relation       string         `json:"relation,omitzero"`
 	Threshold      float64        `json:"threshold,omitzero"`
 	Sources        []string       `json:"sources,omitzero"`
+	NoLoops        bool           `json:"no_loops,omitzero"`
 	Other          map[string]any `json:",embed"`
 }
 
@@ -53,7 +54,7 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 	}
 	m := &Model{
 		Setup:    Setup{StartStates: meta.StartStates, BacktrackFails: meta.BacktrackFails},
-		Relation: meta.Relation, Threshold: meta.Threshold, Sources: meta.Sources, Meta: meta.Other,
+		Relation: meta.Relation, Threshold: meta.Threshold, Sources: meta.Sources, NoLoops: meta.NoLoops, Meta: meta.Other,
 	}
 	if m.Params, err = readParams(archive, meta.Actions); err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func (m *Model) Write(w io.Writer) error {
 	}
 	meta := modelMeta{
 		Version: modelVersion, Variants: m.Variants.String(), BacktrackFails: m.BacktrackFails, StartStates: m.StartStates,
-		Relation: m.Relation, Threshold: m.Threshold, Sources: m.Sources, Other: m.Meta,
+		Relation: m.Relation, Threshold: m.Threshold, Sources: m.Sources, NoLoops: m.NoLoops, Other: m.Meta,
 	}
 	if len(meta.StartStates) == 0 {
 		meta.StartStates = []int{0}

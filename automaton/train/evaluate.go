@@ -13,14 +13,6 @@ import (
 // DefaultThreshold is used to score a model that has no threshold.
 const DefaultThreshold = 0.5
 
-// selfPairsKey is false in the Meta of a model that predicts no edge from a node to itself.
-const selfPairsKey = "self_pairs"
-
-// PredictsSelf reports whether a model may predict an edge from a node to itself. One that
-// learned from [Links] without such a pair does not: a walker from a node unlike any of their
-// sources was never taught anything, and tends to finish where it began.
-func PredictsSelf(m *automaton.Model) bool { return m.Meta[selfPairsKey] != false }
-
 // An Evaluation is a model's score on a data set.
 type Evaluation struct {
 	Score

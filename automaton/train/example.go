@@ -35,7 +35,7 @@ type problem struct {
 	training, validation []example
 	plain                bool // walkers cannot see how they arrived
 	ranked               bool // the pairs are a sample, so other nodes only have to rank lower
-	noSelfPairs          bool // the pairs are a sample, and none joins a node to itself
+	noLoops              bool // the pairs are a sample, and none joins a node to itself
 }
 
 // encoder encodes a graph on first use, since a short run may never reach it. The result

@@ -55,7 +55,8 @@ func OnLinks(ctx context.Context, links Links, opts Options) (*Result, error) {
 		return nil, err
 	}
 	p.ranked = true
-	p.noSelfPairs = !slices.ContainsFunc(l.Known, func(pair graph.Pair) bool { return pair[0] == pair[1] })
+	// A walker from a node unlike any source was never taught, and tends to finish where it began.
+	p.noLoops = !slices.ContainsFunc(l.Known, func(pair graph.Pair) bool { return pair[0] == pair[1] })
 	pairs := l.shuffled()
 	affordable := max(s.budget.validationCells()/(iterationCost*l.Graph.NumNodes()), linkQueries)
 	count := max(heldOut(len(pairs), min(affordable, mostHeldOutPairs)), 1)

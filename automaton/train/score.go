@@ -61,7 +61,7 @@ func (s *Score) add(other Score) {
 
 // count adds a model's predictions for one query.
 func (s *Score) count(m *automaton.Model, q query, row automaton.Row) {
-	if !PredictsSelf(m) {
+	if m.NoLoops {
 		row = WithoutSelf(row)
 	}
 	for _, node := range q.targets {

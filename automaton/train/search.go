@@ -237,10 +237,7 @@ func (s *search) round(ctx context.Context, field []*restart, a allowance, phase
 
 // complete gives a validated model all else that its file holds.
 func (p *problem) complete(m *automaton.Model, v verdict, phase Phase) {
-	m.Threshold, m.Meta = v.Threshold, map[string]any{phaseKey: string(phase)}
-	if p.noSelfPairs {
-		m.Meta[selfPairsKey] = false
-	}
+	m.Threshold, m.NoLoops, m.Meta = v.Threshold, p.noLoops, map[string]any{phaseKey: string(phase)}
 }
 
 // report keeps a model if it has improved on the best, and tells the caller.

@@ -71,7 +71,7 @@ func (v *View) judged(row automaton.Row, targets []target, most int) []target {
 	predicts := v.predicts(row.Start)
 	for i, t := range targets {
 		_, isTrue := slices.BinarySearch(truth, t.Node)
-		switch predicted := predicts && t.Prob >= v.threshold; {
+		switch predicted := predicts && t.Prob >= v.threshold && !(v.model.NoLoops && t.Node == row.Start); {
 		case predicted && isTrue:
 			targets[i].Verdict = right
 		case predicted:

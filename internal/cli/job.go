@@ -94,7 +94,7 @@ func (q *query) chooseStarts(j *job, given []graph.NodeID) (err error) {
 	}
 	if q.flags.predict {
 		j.minProb = max(j.minProb, j.model.Threshold)
-		if j.dropsSelf = !train.PredictsSelf(j.model); j.dropsSelf && j.top > 0 {
+		if j.dropsSelf = j.model.NoLoops; j.dropsSelf && j.top > 0 {
 			j.top = min(j.top, j.part.Nodes) + 1 // the start may take one of the places
 		}
 	}
