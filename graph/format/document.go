@@ -87,7 +87,7 @@ func (d *document) addEdge(ends graph.Pair, r *record) error {
 		return errors.New(`the edge needs both "out" and "in", because the graph has a schema`)
 	}
 	if r.has(roleWeight) {
-		w, err := parseWeight(strings.TrimSpace(r.values[roleWeight]), false)
+		w, err := parseWeight(strings.TrimSpace(r.values[roleWeight]), usualStyle)
 		if err != nil {
 			return err
 		}

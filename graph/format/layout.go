@@ -42,9 +42,9 @@ type layout struct {
 	width     int // the most cells in a row
 	words     int // in every row of the sample, if tabs separate them and so spaces may
 	positions [columns]int
+	numbers   numberStyle
 
 	markedIDs      bool // ids may begin with # or %
-	decimalCommas  bool
 	undirected     bool
 	bipartite      bool // sources and targets are numbered separately
 	describesNodes bool // with their types or labels
@@ -96,7 +96,7 @@ func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
 		notes.remark("skipped %.40q below the header", t.rows[0].cells)
 		start, t.rows = t.rows[0].end, t.rows[1:]
 	}
-	l.decimalCommas = hasDecimalCommas(t.column(l.positions[weightColumn]), l.sep, notes)
+	l.numbers = findStyle(t.column(l.positions[weightColumn]), l.sep, notes)
 	width := t.width()
 	isFull := func(cells []string) bool { return len(strings.Fields(strings.Join(cells, " "))) == width }
 	if l.sep == '\t' && t.share(isFull) == 1 {
@@ -131,27 +131,6 @@ func (l *layout) isUnitsRow(cells []string) bool {
 		return false
 	}
 	return l.cell(cells, weightColumn) != "" || source+target == ""
-}
-
-// hasDecimalCommas goes by a weight that can be read in no other way, or else by semicolons,
-// which spreadsheets write between cells where the comma marks decimals.
-func hasDecimalCommas(weights []string, sep byte, notes *notes) bool {
-	hasPoint := func(cell string) bool { return strings.Contains(cell, ".") }
-	provesIt := func(cell string) bool {
-		commaIsLast := strings.LastIndexByte(cell, ',') > strings.LastIndexByte(cell, '.')
-		return commaIsLast && isNumber(cell) && !isGrouped(cell)
-	}
-	if slices.ContainsFunc(weights, provesIt) {
-		return true
-	}
-	doubtful := slices.IndexFunc(weights, isGrouped)
-	if sep != ';' || doubtful < 0 || slices.ContainsFunc(weights, hasPoint) {
-		return false
-	}
-	if strings.Contains(weights[doubtful], ",") {
-		notes.remark("took the comma in %.40q for a decimal mark, because semicolons separate the cells", weights[doubtful])
-	}
-	return true
 }
 
 func (l *layout) cell(cells []string, c column) string {

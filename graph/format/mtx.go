@@ -155,9 +155,9 @@ func (m *matrix) parseEntry(cells []string) (e entry, err error) {
 	case len(cells) != 1:
 		err = fmt.Errorf("expected one value, not %d", len(cells))
 	case !m.ignoreValues:
-		e.value, err = parseWeight(cells[0], false)
+		e.value, err = parseWeight(cells[0], usualStyle)
 	case m.dense:
-		if x, ok := parseNumber(cells[0], false); ok && x == 0 {
+		if x, ok := parseNumber(cells[0], usualStyle); ok && x == 0 {
 			e.value = 0
 		}
 	}

@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,15 +21,60 @@ func parseCount(text string) (int, bool) {
 	return int(n), text != ""
 }
 
+// A numberStyle says what the mark means in 1,234 and 1.234, which could each be either of two
+// numbers. A mark that has neither part is refused there.
+type numberStyle struct{ decimal, thousands byte }
+
+// usualStyle is that of a file that shows no other.
+var usualStyle = numberStyle{decimal: '.'}
+
+// findStyle goes by the weights that can be read in one way only, or else by semicolons, which
+// spreadsheets write between cells where the comma marks decimals.
+func findStyle(weights []string, sep byte, notes *notes) numberStyle {
+	shows := func(mark byte) bool {
+		return slices.ContainsFunc(weights, func(cell string) bool { return decimalMark(cell) == mark })
+	}
+	withComma := slices.IndexFunc(weights, func(cell string) bool { return strings.Contains(cell, ",") })
+	switch points, commas := shows('.'), shows(','); {
+	case points && commas:
+	case points:
+		return numberStyle{decimal: '.', thousands: ','}
+	case commas:
+		return numberStyle{decimal: ',', thousands: '.'}
+	case sep != ';':
+		return usualStyle
+	case withComma >= 0:
+		notes.remark("took the comma in %.40q for a decimal mark, because semicolons separate the cells", weights[withComma])
+		return numberStyle{decimal: ','}
+	}
+	return numberStyle{}
+}
+
+// decimalMark returns the decimal mark that a number's spelling proves, or 0.
+func decimalMark(text string) byte {
+	switch last := strings.LastIndexAny(text, ",."); {
+	case last < 0:
+	case isGrouped(text) && strings.Count(text, ",") > 1:
+		return '.'
+	case isGrouped(text) && strings.Count(text, ".") > 1:
+		return ','
+	case isNumber(text) && (!isGrouped(text) || isGrouped(text[:last])):
+		return text[last]
+	}
+	return 0
+}
+
 // parseWeight reads a weight, which is 1 if the text is empty.
-func parseWeight(text string, decimalCommas bool) (float64, error) {
+func parseWeight(text string, style numberStyle) (float64, error) {
 	if text == "" {
 		return 1, nil
 	}
-	w, ok := parseNumber(text, decimalCommas)
+	w, ok := parseNumber(text, style)
 	switch {
-	case !ok && isGrouped(text):
-		return 0, fmt.Errorf("the mark in the weight %.40q could set off decimals or thousands: write numbers like 1234.5", text)
+	case !ok && isGrouped(text) && decimalMark(text) == 0:
+		return 0, fmt.Errorf("the mark in the weight %.40q could set off decimals or thousands: "+
+			"write %s for thousands, or %s0 for decimals",
+			text, ungrouped(text), text)
 	case !ok:
 		return 0, fmt.Errorf("the weight %.40q is not a finite number such as 1234.5: %s", text, weightAdvice)
 	case w < 0:
@@ -40,8 +86,8 @@ func parseWeight(text string, decimalCommas bool) (float64, error) {
 const weightAdvice = `mend it, or set the weight option to another name or to "` + None + `"`
 
 // parseNumber reads a finite number with a decimal point or comma, and perhaps marks between
-// thousands. It refuses 1,234 unless the file has decimal commas, and 1.234 if it has.
-func parseNumber(text string, decimalCommas bool) (float64, bool) {
+// thousands.
+func parseNumber(text string, style numberStyle) (float64, bool) {
 	if n, ok := parseCount(text); ok {
 		return float64(n), true
 	}
@@ -49,17 +95,20 @@ func parseNumber(text string, decimalCommas bool) (float64, bool) {
 		return 0, false
 	}
 	x, err := strconv.ParseFloat(text, 64)
-	if err == nil {
-		pointMayGroup := decimalCommas && isGrouped(text)
-		return x, !math.IsInf(x, 0) && !pointMayGroup
+	if err == nil && (style.decimal == '.' || !isGrouped(text)) {
+		return x, !math.IsInf(x, 0)
 	}
 	whole, mark, fraction := text, ".", "0"
 	if i := strings.LastIndexAny(text, ",."); i >= 0 {
 		whole, mark, fraction = text[:i], text[i:i+1], text[i+1:]
 	}
-	if isGrouped(whole) && !strings.Contains(whole, mark) {
-		whole = strings.Join(strings.FieldsFunc(whole, isGroupMark), "")
-	} else if isGrouped(text) && !decimalCommas {
+	switch {
+	case isGrouped(whole) && !strings.Contains(whole, mark):
+		whole = ungrouped(whole)
+	case !isGrouped(text) || mark[0] == style.decimal:
+	case mark[0] == style.thousands:
+		whole, fraction = ungrouped(text), "0"
+	default:
 		return 0, false
 	}
 	x, err = strconv.ParseFloat(whole+"."+fraction, 64)
@@ -67,6 +116,8 @@ func parseNumber(text string, decimalCommas bool) (float64, bool) {
 }
 
 func isGroupMark(c rune) bool { return strings.ContainsRune(",.' \u00a0\u202f", c) }
+
+func ungrouped(text string) string { return strings.Join(strings.FieldsFunc(text, isGroupMark), "") }
 
 // isGrouped reports whether text is digits in groups of three, such as 12,345,678.
 func isGrouped(text string) bool {
@@ -81,14 +132,18 @@ func isGrouped(text string) bool {
 
 // isNumber reports whether text is a number in either style.
 func isNumber(text string) bool {
-	_, ok := parseNumber(text, strings.Contains(text, ","))
+	style := usualStyle
+	if strings.Contains(text, ",") {
+		style.decimal = ','
+	}
+	_, ok := parseNumber(text, style)
 	return ok
 }
 
 // isTime reports whether text begins with a date such as 2001-12-31, or is a time from 1979
 // to 2096 in Unix seconds or milliseconds.
 func isTime(text string) bool {
-	if x, ok := parseNumber(text, false); ok {
+	if x, ok := parseNumber(text, usualStyle); ok {
 		const earliest, latest = 3e8, 4e9 // seconds
 		return earliest < x && x < latest || earliest < x/1000 && x/1000 < latest
 	}

@@ -177,6 +177,6 @@ func (l *layout) parseAttributes(cells []string, r *row, words *vocabulary) (err
 		}
 	}
 	r.undirected = isUndirected(direction, l.undirected)
-	r.weight, err = parseWeight(weight, l.decimalCommas)
+	r.weight, err = parseWeight(weight, l.numbers)
 	return err
 }
