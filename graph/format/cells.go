@@ -20,6 +20,7 @@ type splitter struct {
 	comment string   // the current row, if it begins with a comment mark
 	line    int      // where the current row begins, from 1
 	lines   int      // that have ended
+	strays  int      // quotes that were left as text, so as not to swallow rows
 	err     error
 }
 
@@ -207,16 +208,24 @@ func (s *splitter) quoted() string {
 	start, end := s.pos, s.pos+1
 	for {
 		n := strings.IndexByte(s.text[end:], '"')
-		if n < 0 && s.sep == '\t' && !s.open {
-			return s.bare()
-		} else if n < 0 {
-			s.err = errOpenQuote
-			return ""
+		if n < 0 {
+			end = len(s.text)
+			break
 		}
 		if end += n; !strings.HasPrefix(s.text[end:], `""`) {
 			break
 		}
 		end += 2
+	}
+	switch unclosed := end == len(s.text); {
+	case s.sep == '\t' && s.swallowsRow(start, end):
+		s.strays++
+		return s.bare()
+	case unclosed && s.sep == '\t' && !s.open:
+		return s.bare()
+	case unclosed:
+		s.err = errOpenQuote
+		return ""
 	}
 	if s.pos = end + 1; s.sep != ' ' {
 		s.skipPadding()
@@ -232,6 +241,27 @@ func (s *splitter) quoted() string {
 	cell := s.text[start+1 : end]
 	s.lines += strings.Count(cell, "\n")
 	return strings.ReplaceAll(cell, `""`, `"`)
+}
+
+// swallowsRow reports whether the text between two quotes takes in a line with as many tabs as
+// the one it begins on. Most TSV files are dumps without quoting, so that line is a row.
+func (s *splitter) swallowsRow(opening, closing int) bool {
+	if cell := s.text[opening+1 : closing]; !resemblesRows(cell) || cell[0] == guard {
+		return false
+	}
+	lines := splitter{text: s.text, pos: strings.LastIndexAny(s.text[:opening], "\r\n") + 1}
+	tabs := strings.Count(lines.restOfLine(), "\t")
+	for tabs > 0 && lines.pos < closing {
+		lines.pos++
+		if line := lines.restOfLine(); strings.Count(line, "\t") == tabs && line[0] != '\t' {
+			return true
+		}
+	}
+	return false
+}
+
+func resemblesRows(cell string) bool {
+	return strings.Contains(cell, "\t") && strings.ContainsAny(cell, "\r\n")
 }
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB, or a quote in it is never closed", maxRowBytes>>20)
@@ -253,11 +283,11 @@ func wholeRows(text string, sep byte) int {
 	return len(text) // any other fault is reported when the rows are read
 }
 
-// AppendCell appends text as one cell of a table with the given separator. Text that a
-// spreadsheet would take for a formula gains a leading apostrophe, which our readers remove.
+// AppendCell appends text as one cell of a table with the given separator. Text that could be
+// taken for a formula or for several rows gains a leading apostrophe, which our readers remove.
 func AppendCell(dst []byte, text string, separator byte) []byte {
-	if isFormula(text) {
-		text = "'" + text
+	if needsGuard(text) {
+		text = string(guard) + text
 	}
 	beginsWithMark := text != "" && strings.IndexByte("#%{`", text[0]) >= 0
 	padded := strings.Trim(text, padding) != text
@@ -268,13 +298,18 @@ func AppendCell(dst []byte, text string, separator byte) []byte {
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
+// guard marks a cell as plain text, as it does in a spreadsheet.
+const guard = '\''
+
+func needsGuard(text string) bool { return isFormula(text) || resemblesRows(text) }
+
 func isFormula(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }
 
 func unguard(cell string) string {
-	if cell != "" && cell[0] == '\'' && isFormula(cell) {
+	if cell != "" && cell[0] == guard && needsGuard(cell) {
 		return cell[1:]
 	}
 	return cell

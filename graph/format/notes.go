@@ -13,6 +13,7 @@ const (
 	respellings
 	markedEdges
 	markedComments
+	strayQuotes
 	mergedPairs
 	averagedPairs
 	tallies
@@ -24,6 +25,7 @@ func (t tally) describe(n int) string {
 		respellings:     {"name", "matched %s to an earlier spelling that encodes its accents differently"},
 		markedEdges:     {"edge", "read %s whose row begins with # or %%: to make a comment, put a space after the mark"},
 		markedComments:  {"comment", "skipped %s shaped like an edge: to keep an id that begins with # or %%, quote it"},
+		strayQuotes:     {"opening quote", "kept %s as text, because rows follow before any closing one: if a cell does span those lines, save the table as CSV"},
 		mergedPairs:     {"reciprocal pair", "merged %s of edges into one undirected edge each"},
 		averagedPairs:   {"merged pair", "the two weights differed in %s, so their mean is used"},
 	}[t]

@@ -109,7 +109,7 @@ func (l *layout) split(block []byte, batch *rowBatch) error {
 			batch.details = append(batch.details, d)
 		}
 	}
-	batch.lines = s.lines
+	batch.lines, batch.notes.counts[strayQuotes] = s.lines, s.strays
 	return s.err
 }
 
