@@ -29,6 +29,8 @@ const (
 	roleIn
 	roleDirected
 	roles
+
+	roleUnused = roles + 1 // might be meant as a weight; no record holds it
 )
 
 // A record holds the attributes of one node or edge that have a role.
@@ -85,7 +87,7 @@ func nodeVocabulary(opts Options) (v vocabulary) {
 }
 
 func edgeVocabulary(opts Options) (v vocabulary) {
-	v.attributes = make([]attribute, 0, 11)
+	v.attributes = make([]attribute, 0, 13)
 	v.add(roleSource, opts.Source)
 	v.add(roleTarget, opts.Target)
 	v.add(roleEdgeType, opts.EdgeType, "relation", "type", "labelE")
@@ -93,6 +95,9 @@ func edgeVocabulary(opts Options) (v vocabulary) {
 	v.add(roleOut, "", "out")
 	v.add(roleIn, "", "in")
 	v.add(roleDirected, "", "directed")
+	if opts.Weight == "" {
+		v.add(roleUnused, "", "value", "count")
+	}
 	return v
 }
 
@@ -131,9 +136,16 @@ func (v *vocabulary) reachesInto(name string) bool {
 
 // set gives a record the value of the attributes that a name matched.
 func (v *vocabulary) set(r *record, m match, value string) {
-	for v.seen |= m; m != 0; m &= m - 1 {
+	for ; m != 0; m &= m - 1 {
 		bit := bits.TrailingZeros32(uint32(m))
 		a := &v.attributes[bit/2]
+		if a.role == roleUnused {
+			if value != "" && isDigit(value[0]) {
+				v.seen |= 1 << bit
+			}
+			continue
+		}
+		v.seen |= 1 << bit
 		if a.role == roleEdgeType && a.name == "type" && !a.chosen && isDirection(value) {
 			r.offer(roleDirected, uint8(bit+1), value)
 		} else {
@@ -142,10 +154,24 @@ func (v *vocabulary) set(r *record, m match, value string) {
 	}
 }
 
+func (v *vocabulary) saw(attribute int) bool { return v.seen>>(2*attribute)&3 != 0 }
+
+// unusedNumbers lists the attributes that could be the weights of edges that have none.
+func (v *vocabulary) unusedNumbers() (names []string) {
+	for i, a := range v.attributes {
+		if v.saw(i) && a.role == roleWeight {
+			return nil
+		} else if v.saw(i) && a.role == roleUnused {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
 // checkChosen reports an attribute that the user chose and no element has.
 func (v *vocabulary) checkChosen(noun string) error {
 	for i, a := range v.attributes {
-		if a.chosen && v.seen>>(2*i)&3 == 0 {
+		if a.chosen && !v.saw(i) {
 			return fmt.Errorf("no %s has the attribute %q", noun, a.name)
 		}
 	}

@@ -121,6 +121,7 @@ func (d *document) build(declared int) (*graph.Graph, error) {
 		err = d.nodes.checkChosen("node")
 	}
 	if err == nil && g.NumEdges() > 0 {
+		d.notes.unusedNumbers(d.edges.unusedNumbers())
 		err = d.edges.checkChosen("edge")
 	}
 	if err = cmp.Or(d.ctx.Err(), err); err != nil {

@@ -56,6 +56,7 @@ func describeNodes(g *graph.Graph) string {
 // A readCase gives the edges that a text holds, or part of its error. Graphs are set apart by |.
 type readCase struct {
 	text, edges, nodes, note, err string
+	quiet                         bool // there are no notes
 	opts                          Options
 }
 
@@ -79,6 +80,7 @@ func runCases(t *testing.T, cases map[string]readCase) {
 			assert.Equal(t, c.edges, strings.Join(edges, "|"))
 			assert.Equal(t, cmp.Or(c.nodes, strings.Join(nodes, "|")), strings.Join(nodes, "|"))
 			assert.Contains(t, strings.Join(r.Notes(), "\n"), c.note)
+			assert.False(t, c.quiet && len(r.Notes()) > 0, r.Notes())
 		})
 	}
 }

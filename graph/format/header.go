@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -17,13 +18,23 @@ func plainName(name string) string {
 	}, name)
 }
 
+// endPairs are the plain names of a source and a target that go together, best first.
+var endPairs = [...][2]string{
+	{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"head", "tail"}, {"subject", "object"},
+	{"sourceid", "targetid"}, {"srcid", "dstid"}, {"fromid", "toid"}, {"startid", "endid"},
+	{"sourcenode", "targetnode"}, {"fromnode", "tonode"}, {"fromnodeid", "tonodeid"},
+	{"source", "dest"}, {"src", "dest"}, {"source", "destination"}, {"src", "tgt"},
+}
+
 // usualNames lists the plain names of a column, best first.
 func usualNames(c column) []string {
 	switch c {
-	case sourceColumn:
-		return []string{"source", "src", "from", "head", "subject", "sourceid", "srcid", "fromid", "startid", "sourcenode", "fromnode", "fromnodeid"}
-	case targetColumn:
-		return []string{"target", "dst", "to", "tail", "object", "targetid", "dstid", "toid", "endid", "targetnode", "tonode", "tonodeid", "dest", "destination", "tgt"}
+	case sourceColumn, targetColumn:
+		names := make([]string, len(endPairs))
+		for i, pair := range endPairs {
+			names[i] = pair[c]
+		}
+		return names
 	case relationColumn:
 		return []string{"relation", "type", "labele", "predicate", "edgetype", "rel", "relationship", "sign"}
 	case weightColumn:
@@ -78,6 +89,77 @@ func (e endNames) in(row []string) (ends [2]string, ok bool) {
 	return ends, true
 }
 
+// assignEnds finds the source and the target by name. Names that go together outrank a lone
+// one, because "source" also means where a fact came from, and "target" what is predicted.
+func (l *layout) assignEnds(t *sample, known bool, notes *notes) error {
+	if l.header == nil || l.has(sourceColumn) && l.has(targetColumn) {
+		return nil
+	}
+	fits := func(c column, at int) bool { return at >= 0 && (l.positions[c] == at || !l.has(c) && !l.isTaken(at)) }
+	var found [][2]int
+	for _, pair := range endPairs {
+		source, target := findColumn(l.header, pair[0]), findColumn(l.header, pair[1])
+		if fits(sourceColumn, source) && fits(targetColumn, target) {
+			found = append(found, [2]int{source, target})
+		}
+	}
+	if len(found) == 0 {
+		for c := range targetColumn + 1 {
+			if at := findColumn(l.header, usualNames(c)...); known || !l.followsEnds(t, c, at) {
+				l.claim(c, at)
+			}
+		}
+		return nil
+	}
+	source, target := found[0][0], found[0][1]
+	span := func(ends [2]int) string {
+		return fmt.Sprintf("from %.40q to %.40q", l.header[ends[0]], l.header[ends[1]])
+	}
+	ask := func(other [2]int) error {
+		return lineErrorf(l.lines, "the edges could run %s or %s: %s", span(found[0]), span(other), l.advice("set the source and target options"))
+	}
+	switch first := l.indexColumns(); {
+	case len(found) > 1 && findColumn(l.header, "target") != target:
+		return ask(found[1])
+	case len(found) > 1:
+		notes.remark("read edges %s: if they run %s, %s", span(found[0]), span(found[1]), l.advice("set the source and target options"))
+	case l.opts.Source == "" && first < target && target < source && l.namesNodes(first): // as in drug,target,source
+		return ask([2]int{first, target})
+	}
+	l.claim(sourceColumn, source)
+	l.claim(targetColumn, target)
+	return nil
+}
+
+// followsEnds reports whether a lone name comes after two columns that are likelier to be the
+// ends, as in u,v,source or person,company,target.
+func (l *layout) followsEnds(t *sample, c column, at int) bool {
+	first := l.indexColumns()
+	if at < first+2 || l.isTaken(first) || l.isTaken(first+1) && at == first+2 {
+		return false
+	}
+	return c == sourceColumn || l.namesNodes(first+1) || all(t.column(at), isVerdict)
+}
+
+// namesNodes reports whether a column is free, and has a name such as person.
+func (l *layout) namesNodes(at int) bool {
+	return at < len(l.header) && !l.isTaken(at) && isColumnWord(l.header[at])
+}
+
+// indexColumns counts the first columns, which only number the rows. pandas adds one each time
+// a table is saved, and calls the earlier ones "Unnamed: 0".
+func (l *layout) indexColumns() (n int) {
+	for n+2 < len(l.header) && isIndexName(l.header[n]) {
+		n++
+	}
+	return n
+}
+
+func isIndexName(cell string) bool {
+	name := plainName(cell)
+	return slices.Contains([]string{"", "id", "index", "level0"}, name) || strings.HasPrefix(name, "unnamed0")
+}
+
 // maxTitleRows is how far down a header is looked for.
 const maxTitleRows = 30
 
@@ -119,7 +201,8 @@ func (t *sample) commentedHeader(opts Options) []string {
 		}
 		for _, sep := range []byte{t.sep, ' '} {
 			names := splitLine(strings.TrimLeft(c.comment, "#%"+padding), sep)
-			if ends, ok := newEndNames(opts).in(names); ok && len(names) == t.width() && slices.Contains(ends[:], names[0]) {
+			ends := newEndNames(opts)
+			if _, ok := ends.in(names); ok && len(names) == t.width() && findColumn(names[:1], slices.Concat(ends[:]...)...) == 0 {
 				return names
 			}
 		}
@@ -129,8 +212,8 @@ func (t *sample) commentedHeader(opts Options) []string {
 
 // guessHeader returns the row that names the columns in words of the user's own, or -1. It
 // is the first with two cells, if its cells occur nowhere else and stand out from those below.
-func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
-	i := t.firstWideRow()
+func (l *layout) guessHeader(t *sample, notes *notes) (int, error) {
+	i, opts := t.firstWideRow(), l.opts
 	if i < 0 || opts.Header == NoHeader {
 		return -1, nil
 	}
@@ -142,29 +225,74 @@ func (t *sample) guessHeader(opts Options, notes *notes) (int, error) {
 		return i, nil
 	}
 	isData := func(cell string) bool { return isNumber(cell) || isDict(cell) || cell != "" && below.contains(cell) }
-	if len(below.rows) == 0 || slices.ContainsFunc(row.cells, isData) {
-		return -1, nil
-	}
 	signs := 0 // that the row is a header: two settle it
-	for c, cell := range row.cells {
-		switch column := below.column(c); {
+	switch {
+	case len(below.rows) == 0:
+		return -1, nil
+	case t.sep != ' ' && numbersColumns(row.cells):
+		if signs = below.signsOfNumbering(row.cells); signs == 0 {
+			return -1, nil
+		}
+	case slices.ContainsFunc(row.cells, isData):
+		return -1, nil
+	default:
+		signs = below.signsOfNames(row.cells)
+	}
+	setHeader := func(to Header) string { return l.advice(fmt.Sprintf("set the header option to %q", to)) }
+	switch {
+	case signs >= 2:
+		notes.remark("took %.40q for a header: if it is an edge, %s", row.cells, setHeader(NoHeader))
+		return i, nil
+	case signs == 0 && t.sep == ' ': // such lists seldom have a header
+	case signs == 1 && t.sep != ' ' && slices.ContainsFunc(row.cells, isColumnWord):
+		return -1, lineErrorf(row.line, "%.40q could be a header or an edge: %s", row.cells, l.advice(`set the header option to "yes" or "no"`))
+	default:
+		notes.remark("took %.40q for an edge: if it is a header, %s", row.cells, setHeader(WithHeader))
+	}
+	return -1, nil
+}
+
+// signsOfNames counts the signs that a row of words is the header of the sample.
+func (t *sample) signsOfNames(row []string) (signs int) {
+	for c, cell := range row {
+		switch column := t.column(c); {
 		case c >= 2 && all(column, isNumber):
 			signs += 2
 		case namesColumn(cell, column), standsOut(cell, column):
 			signs++
 		}
 	}
-	switch {
-	case signs >= 2:
-		notes.remark("took %.40q for a header: if it is an edge, set the header option to %q", row.cells, NoHeader)
-		return i, nil
-	case signs == 0 && t.sep == ' ': // such lists seldom have a header
-	case signs == 1 && t.sep != ' ' && slices.ContainsFunc(row.cells, isColumnWord):
-		return -1, &Error{Line: row.line, Err: fmt.Errorf("%.40q could be a header or an edge: set the header option to %q or %q", row.cells, WithHeader, NoHeader)}
-	default:
-		notes.remark("took %.40q for an edge: if it is a header, set the header option to %q", row.cells, WithHeader)
+	return signs
+}
+
+// numbersColumns knows the header that pandas gives columns without names: 0,1 or ,0,1,2.
+func numbersColumns(row []string) bool {
+	for len(row) > 0 && isIndexName(row[0]) {
+		row = row[1:]
 	}
-	return -1, nil
+	for i, cell := range row {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(row) >= 2
+}
+
+// signsOfNumbering counts the signs that a row such as 0,1 is the header of the sample. Many
+// lists begin with that edge, but they are in order, so they go on from a node nearby.
+func (t *sample) signsOfNumbering(row []string) int {
+	for c, cell := range row {
+		column := t.column(c)
+		aboveText := len(column) > 0 && !slices.ContainsFunc(column, isNumber) && (len(column) >= 3 || !t.contains(cell))
+		if aboveText || isIndexName(cell) {
+			return 2
+		}
+	}
+	next := t.rows[0].cells
+	if slices.ContainsFunc(next[:min(len(next), 2)], func(id string) bool { return id == "0" || id == "1" || id == "2" }) {
+		return 0
+	}
+	return 1
 }
 
 // namesColumn reports whether a cell is a word for the cells below it, and not one of a

@@ -44,6 +44,7 @@ type layout struct {
 	positions [columns]int
 	numbers   numberStyle
 
+	ofPairs        bool // the rows are examples, and not the edges of a graph
 	markedIDs      bool // ids may begin with # or %
 	undirected     bool
 	bipartite      bool // sources and targets are numbered separately
@@ -58,10 +59,23 @@ func (l *layout) isTriples() bool {
 	return slices.Equal(l.positions[:weightColumn], []int{0, 2, 1})
 }
 
-// findLayout works out a table's layout, and moves the input to its first row.
-func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
+// hasNames reports whether there is a header that does more than number the columns.
+func (l *layout) hasNames() bool { return l.header != nil && !numbersColumns(l.header) }
+
+// advice returns the way out of a doubt about the columns. A file of pairs has no options of its
+// own on the command line, so it has to speak for itself.
+func (l *layout) advice(forGraphs string) string {
+	if l.ofPairs {
+		return "give the file the header source,target or source,relation,target, and one pair a row"
+	}
+	return forGraphs
+}
+
+// findLayout works out the layout of a table of edges or of example pairs, and moves the input to
+// its first row.
+func findLayout(in *input, opts Options, ofPairs bool, notes *notes) (*layout, error) {
 	t, start := chooseSample(sampleText(in), opts)
-	l := &layout{opts: opts, sep: t.sep}
+	l := &layout{opts: opts, sep: t.sep, ofPairs: ofPairs}
 	for c := range l.positions {
 		l.positions[c] = absent
 	}
@@ -74,7 +88,7 @@ func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
 	}
 	if l.markedIDs = t.admitMarkedRows(at); !known {
 		var err error
-		if at, err = t.guessHeader(opts, notes); err != nil {
+		if at, err = l.guessHeader(t, notes); err != nil {
 			return nil, err
 		}
 	}
@@ -86,6 +100,7 @@ func findLayout(in *input, opts Options, notes *notes) (*layout, error) {
 	} else if len(t.rows) > 0 {
 		start = t.skipComments(t.skipTitle(start, notes))
 	}
+	l.lines = start.lines
 	if l.width = len(l.header); l.header == nil {
 		l.width = max(t.width(), 3)
 	}
@@ -118,7 +133,7 @@ func (l *layout) readBanner(t *sample, notes *notes) {
 	case len(words) == 3 && words[0] == "%" && words[1] == "bip":
 		l.bipartite = true
 		notes.remark(bipartiteRemark)
-	case len(words) > 2 && strings.EqualFold(words[1], "undirected") && !l.opts.Undirected:
+	case len(words) > 2 && strings.EqualFold(words[1], "undirected") && !l.opts.Undirected && !l.ofPairs:
 		notes.remark("a comment calls the graph undirected, but its edges are read as directed without the undirected option")
 	}
 }
@@ -157,8 +172,11 @@ func (l *layout) assign(t *sample, known bool, notes *notes) error {
 	if err := l.assignChosen(); err != nil {
 		return err
 	}
-	for _, c := range []column{sourceColumn, targetColumn, relationColumn, weightColumn, graphColumn} {
+	for _, c := range []column{relationColumn, weightColumn, graphColumn} {
 		l.claim(c, findColumn(l.header, usualNames(c)...))
+	}
+	if err := l.assignEnds(t, known, notes); err != nil {
+		return err
 	}
 	if at := findColumn(l.header, usualNames(directionColumn)...); l.opts.EdgeType == "" || at != l.positions[relationColumn] {
 		l.positions[directionColumn] = at
@@ -172,9 +190,25 @@ func (l *layout) assign(t *sample, known bool, notes *notes) error {
 		}
 	}
 	if known {
+		l.noteUnusedNumbers(t, notes)
 		return nil
 	}
 	return l.assignByContent(t, notes)
+}
+
+// noteUnusedNumbers names the columns that could be the weights of a table that has none.
+func (l *layout) noteUnusedNumbers(t *sample, notes *notes) {
+	if l.ofPairs || l.positions[weightColumn] != absent {
+		return
+	}
+	var names []string
+	for at, name := range l.header {
+		isID := isIndexName(name) || isColumnWord(name)
+		if cells := t.column(at); !l.isTaken(at) && !isID && most(cells, isNumber) && !all(cells, isTime) {
+			names = append(names, name)
+		}
+	}
+	notes.unusedNumbers(names)
 }
 
 func (l *layout) assignChosen() error {

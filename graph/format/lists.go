@@ -26,7 +26,7 @@ func ReadPairs(ctx context.Context, r io.Reader, name string, opts Options) ([]E
 	if err != nil {
 		return nil, inFile(name, err)
 	}
-	l, err := findLayout(in, opts, new(notes))
+	l, err := findLayout(in, opts, true, new(notes))
 	if err != nil {
 		return nil, inFile(name, err)
 	}

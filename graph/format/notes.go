@@ -44,6 +44,13 @@ func (n *notes) remark(format string, args ...any) {
 	}
 }
 
+// unusedNumbers names the columns or attributes that might have been meant as weights.
+func (n *notes) unusedNumbers(names []string) {
+	if len(names) > 0 {
+		n.remark("left out the numbers in %.40q: to weigh the edges by them, set the weight option", names[:min(len(names), 8)])
+	}
+}
+
 func (n *notes) add(other *notes) {
 	for t, more := range other.counts {
 		n.counts[t] += more

@@ -67,7 +67,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 	}
 	switch reader.format {
 	case EdgeList, CSV, TSV, Triples:
-		reader.table, reader.tableErr = findLayout(in, opts, &reader.notes)
+		reader.table, reader.tableErr = findLayout(in, opts, false, &reader.notes)
 		if reader.tableErr == nil && reader.table.isTriples() {
 			reader.format = Triples
 		}

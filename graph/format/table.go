@@ -71,6 +71,7 @@ func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func
 		batches.Put(batch)
 	}
 	if l.has(dictColumn) {
+		notes.unusedNumbers(words.unusedNumbers())
 		return words.checkChosen("edge")
 	}
 	return nil
@@ -92,7 +93,7 @@ func (l *layout) split(block []byte, batch *rowBatch) error {
 		} else if len(cells) < l.words {
 			cells = l.splitSpaces(cells)
 		}
-		if cells == nil || len(cells) == len(l.header) && slices.Equal(cells, l.header) { // as in joined files
+		if cells == nil || len(cells) == len(l.header) && slices.Equal(cells, l.header) && !isNumber(cells[0]) { // as in joined files
 			continue
 		}
 		if err := l.addRow(batch, cells, s.line); err != nil {
