@@ -26,7 +26,9 @@ func detect(in *input, name string) (Format, error) {
 	case begins("%%matrixmarket", "%matrixmarket"):
 		return MatrixMarket, nil
 	case begins("pk\x03\x04"):
-		return "", errForeign("a zip archive or a workbook")
+		return "", foreignError("a zip archive or a workbook")
+	case strings.HasPrefix(head, "\x93NUMPY"):
+		return "", foreignError("a NumPy array")
 	case f != "":
 		return f, nil
 	case begins("<?xml", "<graphml", "<!"):
@@ -34,17 +36,20 @@ func detect(in *input, name string) (Format, error) {
 	case beginsDOT(head):
 		return DOT, nil
 	case begins("*vertices", "*network"):
-		return "", errForeign("a Pajek file")
+		return "", foreignError("a Pajek file")
 	case begins("graph [", "graph\n[") || strings.EqualFold(filepath.Ext(name), ".gml"):
-		return "", errForeign("a GML file")
+		return "", foreignError("a GML file")
 	case maze.Recognise(in.head()):
 		return Maze, nil
 	}
 	return EdgeList, nil
 }
 
-func errForeign(kind string) error {
-	return fmt.Errorf("this is %s, which cannot be read: save the graph as one of %v", kind, Formats())
+// A foreignError names a kind of file that no reader takes.
+type foreignError string
+
+func (e foreignError) Error() string {
+	return fmt.Sprintf("this is %s, which cannot be read: save the graph as one of %v", string(e), Formats())
 }
 
 // beginsJSON tells JSON from a table whose first id is in brackets.

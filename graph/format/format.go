@@ -53,6 +53,8 @@ func named(name string) Format {
 	return ""
 }
 
+func (f Format) isTable() bool { return f == EdgeList || f == CSV || f == TSV || f == Triples }
+
 // byExtension returns the format that a file's name suggests, if any.
 func byExtension(name string) (f Format, gzipped bool) {
 	name, gzipped = strings.CutSuffix(strings.ToLower(name), ".gz")

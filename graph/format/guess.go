@@ -91,6 +91,10 @@ func (l *layout) assignExtra(at int, cells []string, notes *notes) {
 		}
 	case all(cells, isDirection):
 		l.claim(directionColumn, at)
+	case l.ofPairs && all(cells, isVerdict): // for findVerdicts, unless other weights may follow
+		if needsWeight && numeric {
+			l.claim(weightColumn, at)
+		}
 	case needsRelation && all(cells, isSign) && slices.Contains(cells, "-1"):
 		l.claim(relationColumn, at)
 		notes.remark("read the signs in column %d as edge types", at+1)
@@ -125,6 +129,10 @@ func (l *layout) looksLikeTriples(t *sample, at int, notes *notes) (bool, error)
 	secondRecurs, thirdRecurs := slices.ContainsFunc(second, isSource), slices.ContainsFunc(third, isSource)
 	secondValues, thirdValues := len(distinct(second)), len(distinct(third))
 
+	isWord := func(cell string) bool { return len(cell) > 1 && !isNumber(cell) }
+	if l.ofPairs && all(third, isVerdict) && (secondValues > thirdValues || all(third, isWord)) {
+		return false, nil
+	}
 	if most(third, isNumber) || all(third, isTime) {
 		wordBetweenNumbers := most(first, isNumber) && !most(second, isNumber) && all(third, isWhole)
 		switch {

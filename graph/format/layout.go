@@ -18,6 +18,7 @@ const (
 	weightColumn
 	directionColumn
 	dictColumn
+	verdictColumn // in a file of pairs
 
 	// Few tables have these, so rows keep them apart.
 	graphColumn
@@ -43,6 +44,7 @@ type layout struct {
 	words     int // in every row of the sample, if tabs separate them and so spaces may
 	positions [columns]int
 	numbers   numberStyle
+	doubtful  []int // columns of yes and no in a file of pairs, whose meaning is unknown
 
 	ofPairs        bool // the rows are examples, and not the edges of a graph
 	markedIDs      bool // ids may begin with # or %
@@ -110,6 +112,9 @@ func findLayout(in *input, opts Options, ofPairs bool, notes *notes) (*layout, e
 	if at >= 0 && len(t.rows) > 1 && l.isUnitsRow(t.rows[0].cells) {
 		notes.remark("skipped %.40q below the header", t.rows[0].cells)
 		start, t.rows = t.rows[0].end, t.rows[1:]
+	}
+	if ofPairs {
+		l.findVerdicts(t)
 	}
 	l.numbers = findStyle(t.column(l.positions[weightColumn]), l.sep, notes)
 	width := t.width()

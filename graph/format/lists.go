@@ -3,6 +3,8 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -16,22 +18,35 @@ type Example struct {
 	Line                     int
 }
 
-// ReadPairs reads a table of example pairs or triples, by the rules for an edge list.
-func ReadPairs(ctx context.Context, r io.Reader, name string, opts Options) ([]Example, error) {
-	opts, err := opts.checked()
+// ReadPairs reads a table of example pairs or triples, by the rules for an edge list. It leaves
+// out the rows that a label or a weight marks as wrong. The remarks are as in [Reader.Notes].
+func ReadPairs(ctx context.Context, r io.Reader, name string, opts Options) (examples []Example, remarks []string, err error) {
+	if opts, err = opts.checked(); err != nil {
+		return nil, nil, err
+	}
+	var n notes
+	if examples, err = readPairs(ctx, r, name, opts, &n); err != nil {
+		return nil, nil, inFile(name, err)
+	}
+	return examples, n.list(), nil
+}
+
+func readPairs(ctx context.Context, r io.Reader, name string, opts Options, notes *notes) ([]Example, error) {
+	in, err := newInput(r)
 	if err != nil {
 		return nil, err
 	}
-	in, err := newInput(r)
-	if err != nil {
-		return nil, inFile(name, err)
+	if opts.Format == "" {
+		if err := checkIsTable(in, name); err != nil {
+			return nil, err
+		}
 	}
-	l, err := findLayout(in, opts, true, new(notes))
+	l, err := findLayout(in, opts, true, notes)
 	if err != nil {
-		return nil, inFile(name, err)
+		return nil, err
 	}
 	var examples []Example
-	err = l.readRows(ctx, in, new(notes), func(batch *rowBatch) error {
+	err = l.readRows(ctx, in, notes, func(batch *rowBatch) error {
 		for i, row := range batch.rows {
 			examples = append(examples, Example{
 				Source: batch.ids[2*i], Relation: row.relation, Target: batch.ids[2*i+1],
@@ -41,10 +56,17 @@ func ReadPairs(ctx context.Context, r io.Reader, name string, opts Options) ([]E
 		batch.block = nil // the examples keep it
 		return nil
 	})
-	if err != nil {
-		return nil, inFile(name, err)
+	return examples, err
+}
+
+func checkIsTable(in *input, name string) error {
+	f, err := detect(in, name)
+	kind, foreign := errors.AsType[foreignError](err)
+	if !foreign && (err != nil || f.isTable()) {
+		return err
 	}
-	return examples, nil
+	return fmt.Errorf("pairs are read from a table, but this is %s: save them as CSV, with a source and a target in each row",
+		cmp.Or(string(kind), "in the format "+string(f)))
 }
 
 // A Mention is a node's id on a line of a file.

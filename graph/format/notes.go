@@ -14,6 +14,7 @@ const (
 	markedEdges
 	markedComments
 	strayQuotes
+	wrongPairs
 	mergedPairs
 	averagedPairs
 	tallies
@@ -26,6 +27,7 @@ func (t tally) describe(n int) string {
 		markedEdges:     {"edge", "read %s whose row begins with # or %%: to make a comment, put a space after the mark"},
 		markedComments:  {"comment", "skipped %s shaped like an edge: to keep an id that begins with # or %%, quote it"},
 		strayQuotes:     {"opening quote", "kept %s as text, because rows follow before any closing one: if a cell does span those lines, save the table as CSV"},
+		wrongPairs:      {"row", "left out %s marked as wrong, by 0, -1, false or no"},
 		mergedPairs:     {"reciprocal pair", "merged %s of edges into one undirected edge each"},
 		averagedPairs:   {"merged pair", "the two weights differed in %s, so their mean is used"},
 	}[t]

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -76,14 +77,14 @@ func parseWeight(text string, style numberStyle) (float64, error) {
 			"write %s for thousands, or %s0 for decimals",
 			text, ungrouped(text), text)
 	case !ok:
-		return 0, fmt.Errorf("the weight %.40q is not a finite number such as 1234.5: %s", text, weightAdvice)
+		return 0, fmt.Errorf("the weight %.40q is not a finite number such as 1234.5: %w", text, errWeightAdvice)
 	case w < 0:
-		return 0, fmt.Errorf("the weight %.40s is negative: %s", text, weightAdvice)
+		return 0, fmt.Errorf("the weight %.40s is negative: %w", text, errWeightAdvice)
 	}
 	return w, nil
 }
 
-const weightAdvice = `mend it, or set the weight option to another name or to "` + None + `"`
+var errWeightAdvice = errors.New(`mend it, or set the weight option to another name or to "` + None + `"`)
 
 // parseNumber reads a finite number with a decimal point or comma, and perhaps marks between
 // thousands.

@@ -65,8 +65,7 @@ func NewReader(r io.Reader, name string, opts Options) (*Reader, error) {
 			return nil, inFile(name, err)
 		}
 	}
-	switch reader.format {
-	case EdgeList, CSV, TSV, Triples:
+	if reader.format.isTable() {
 		reader.table, reader.tableErr = findLayout(in, opts, false, &reader.notes)
 		if reader.tableErr == nil && reader.table.isTriples() {
 			reader.format = Triples

@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,9 @@ func (l *layout) readRows(ctx context.Context, in *input, notes *notes, use func
 		batches.Put(batch)
 	}
 	if l.has(dictColumn) {
-		notes.unusedNumbers(words.unusedNumbers())
+		if !l.ofPairs {
+			notes.unusedNumbers(words.unusedNumbers())
+		}
 		return words.checkChosen("edge")
 	}
 	return nil
@@ -99,7 +102,7 @@ func (l *layout) split(block []byte, batch *rowBatch) error {
 		if err := l.addRow(batch, cells, s.line); err != nil {
 			return &Error{Line: s.line, Err: err}
 		}
-		if detailed {
+		if detailed && len(batch.details) < len(batch.rows) {
 			var d details
 			for i := range d {
 				d[i] = l.cell(cells, graphColumn+column(i))
@@ -147,10 +150,20 @@ func (l *layout) addRow(batch *rowBatch, cells []string, line int) error {
 	if len(cells) > l.width {
 		return fmt.Errorf("the row has %d cells, where at most %d are expected: quote a cell that holds the separator", len(cells), l.width)
 	}
+	if l.ofPairs {
+		if wrong, err := l.isWrongPair(cells); wrong || err != nil {
+			batch.notes.counts[wrongPairs]++
+			return err
+		}
+	}
 	r := row{weight: 1, line: int32(line), undirected: l.undirected}
 	if len(cells) > 2 {
 		if err := l.parseAttributes(cells, &r, &batch.words); err != nil {
 			return err
+		}
+		if l.ofPairs && r.weight == 0 { // as a dict may say
+			batch.notes.counts[wrongPairs]++
+			return nil
 		}
 	}
 	if l.bipartite {
@@ -178,6 +191,8 @@ func (l *layout) parseAttributes(cells []string, r *row, words *vocabulary) (err
 		}
 	}
 	r.undirected = isUndirected(direction, l.undirected)
-	r.weight, err = parseWeight(weight, l.numbers)
+	if r.weight, err = parseWeight(weight, l.numbers); l.ofPairs && errors.Is(err, errWeightAdvice) {
+		return fmt.Errorf("the weight %.40q is not a number from 0 up: mend it, or delete the column", weight)
+	}
 	return err
 }

@@ -149,7 +149,7 @@ func TestCellsRoundTrip(t *testing.T) {
 		for i := range names[1:] {
 			text = append(AppendCell(append(AppendCell(text, names[i], sep), sep), names[i+1], sep), '\n')
 		}
-		pairs, err := ReadPairs(t.Context(), strings.NewReader(string(text)), "in", Options{})
+		pairs, _, err := ReadPairs(t.Context(), strings.NewReader(string(text)), "in", Options{})
 		require.NoError(rt, err)
 		require.Len(rt, pairs, len(names)-1)
 		oracle := csv.NewReader(strings.NewReader(string(text)))
@@ -177,7 +177,7 @@ func TestRowsCrossBlocks(t *testing.T) {
 		text = fmt.Appendf(text, "\"two\nlines %d\",%d\r\n", i, i)
 	}
 	for _, threads := range []int{1, 5} {
-		pairs, err := ReadPairs(t.Context(), strings.NewReader(string(text)), "in", Options{Threads: threads})
+		pairs, _, err := ReadPairs(t.Context(), strings.NewReader(string(text)), "in", Options{Threads: threads})
 		require.NoError(t, err)
 		g, err := read(t, string(text), Options{Threads: threads})
 		require.NoError(t, err)
@@ -187,6 +187,46 @@ func TestRowsCrossBlocks(t *testing.T) {
 				t.Fatalf("row %d is %v, and the edge's source %q", i, p, g.ID(g.Edge(i).Source))
 			}
 		}
+	}
+}
+
+func TestReadPairs(t *testing.T) {
+	const leftOut = "left out 1 row marked as wrong"
+	for name, c := range map[string]readCase{
+		"empty":            {text: "source,target\n"},
+		"label":            {text: "source,target,label\na,b,1\na,c,0", edges: "a>b", note: leftOut},
+		"words":            {text: "source,target,is_edge\na,b,True\na,c,False", edges: "a>b", note: leftOut},
+		"own names":        {text: "person,company,target\na,b,1.0\na,c,-1.0", edges: "a>b", note: leftOut},
+		"weight":           {text: "source,target,weight\na,b,2\na,c,0", edges: "a>b", note: leftOut},
+		"dict":             {text: "a b {'weight': 2}\na c {'weight': 0}", edges: "a>b", note: leftOut},
+		"no header":        {text: "a\tb\t1\na\tc\t0", edges: "a>b", note: leftOut},
+		"signs":            {text: "a b 1\na c -1", edges: "a>b", note: leftOut},
+		"bare words":       {text: "a b yes\na c no", edges: "a>b", note: leftOut},
+		"triples":          {text: "a r b 1\nb r c 1\nb r a -1", edges: "a>b:r b>c:r", note: leftOut},
+		"tails of 0 and 1": {text: "5 r 1\n6 r 0", edges: "5>1:r 6>0:r"},
+		"wrong ones last":  {text: "from,to,y\n" + strings.Repeat("a,b,1\n", 300) + "a,c,0", edges: strings.Repeat(" a>b", 300)[1:], note: leftOut},
+		"label of text":    {text: "source,target,label\na,b,knows", edges: "a>b"},
+		"label and fold":   {text: "source,target,fold,label\na,b,0,1", edges: "a>b"},
+		"unknown meaning":  {text: "source,target,is_negative\na,b,1\na,c,0", err: `in:3: the 0 under "is_negative" could mark`},
+		"three classes":    {text: "source,target,label\na,b,0\na,c,2", err: `in:3: column 3 tells right pairs from wrong ones, but holds "2"`},
+		"bad weight":       {text: "a b 2\na c -3", err: "in:2: the weight \"-3\" is not a number from 0 up: mend it, or delete"},
+		"guess":            {text: "ann,acme\nbob,initech", edges: "ann>acme bob>initech", note: "if it is a header, give the file the header"},
+		"transposed":       {text: "1 2 3 4 5\n6 7 8 9 10", err: "in:1: the table has 5 columns and no header: give the file the header"},
+		"JSON":             {text: `[["a", "b"]]`, err: "pairs are read from a table, but this is in the format json"},
+		"NumPy":            {text: "\x93NUMPY\x01\x00", err: "pairs are read from a table, but this is a NumPy array"},
+	} {
+		pairs, notes, err := ReadPairs(t.Context(), strings.NewReader(c.text), "in", Options{})
+		if c.err != "" {
+			assert.ErrorContains(t, err, c.err, name)
+			continue
+		}
+		var list []string
+		for _, p := range pairs {
+			list = append(list, strings.TrimSuffix(p.Source+">"+p.Target+":"+p.Relation, ":"))
+		}
+		assert.NoError(t, err, name)
+		assert.Equal(t, c.edges, strings.Join(list, " "), name)
+		assert.Contains(t, strings.Join(notes, "\n"), c.note, name)
 	}
 }
 

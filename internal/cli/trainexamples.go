@@ -44,11 +44,18 @@ func (f *exampleFlags) read(ctx context.Context, a *app) (err error) {
 			return nil, err
 		}
 		defer file.Close()
-		return format.ReadPairs(ctx, file, name, format.Options{})
+		examples, notes, err := format.ReadPairs(ctx, file, name, format.Options{})
+		for _, note := range notes {
+			a.note("%s: %s", name, note)
+		}
+		return examples, err
 	}
 	if f.pairsPath != "" {
 		if f.pairs, err = read(f.pairsPath); err != nil {
 			return err
+		}
+		if len(f.pairs) == 0 {
+			return fmt.Errorf("%s holds no right pairs: give it a row with a source and a target for each", f.pairsPath)
 		}
 	}
 	for _, path := range f.knownPaths {
