@@ -123,8 +123,8 @@ func (l *layout) assignEnds(t *sample, known bool, notes *notes) error {
 		return ask(found[1])
 	case len(found) > 1:
 		notes.remark("read edges %s: if they run %s, %s", span(found[0]), span(found[1]), l.advice("set the source and target options"))
-	case l.opts.Source == "" && first < target && target < source && l.namesNodes(first): // as in drug,target,source
-		return ask([2]int{first, target})
+	case !l.has(sourceColumn) && plainName(l.header[source]) == "source" && first < target && target < source && l.namesNodes(first):
+		return ask([2]int{first, target}) // as in drug,target,source
 	}
 	l.claim(sourceColumn, source)
 	l.claim(targetColumn, target)
