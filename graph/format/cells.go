@@ -196,9 +196,9 @@ func (s *splitter) readUnusual() {
 		n := tupleLength(rest)
 		s.cells, s.pos = append(s.cells, rest[:n]), s.pos+n
 	case strings.HasPrefix(rest, `"`):
-		s.cells = append(s.cells, unguard(s.quoted()))
+		s.cells = append(s.cells, s.unguard(s.quoted()))
 	default:
-		s.cells = append(s.cells, unguard(s.bare()))
+		s.cells = append(s.cells, s.unguard(s.bare()))
 	}
 }
 
@@ -260,8 +260,17 @@ func (s *splitter) swallowsRow(opening, closing int) bool {
 	return false
 }
 
+// resemblesRows reports whether a cell has several lines, of which one has a tab between texts.
 func resemblesRows(cell string) bool {
-	return strings.Contains(cell, "\t") && strings.ContainsAny(cell, "\r\n")
+	if !strings.ContainsAny(strings.TrimRight(cell, "\r\n"), "\r\n") {
+		return false
+	}
+	for line := range strings.FieldsFuncSeq(cell, func(c rune) bool { return c == '\r' || c == '\n' }) {
+		if strings.Contains(strings.Trim(line, "\t"), "\t") {
+			return true
+		}
+	}
+	return false
 }
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB, or a quote in it is never closed", maxRowBytes>>20)
@@ -286,7 +295,7 @@ func wholeRows(text string, sep byte) int {
 // AppendCell appends text as one cell of a table with the given separator. Text that could be
 // taken for a formula or for several rows gains a leading apostrophe, which our readers remove.
 func AppendCell(dst []byte, text string, separator byte) []byte {
-	if needsGuard(text) {
+	if needsGuard(text, separator) {
 		text = string(guard) + text
 	}
 	beginsWithMark := text != "" && strings.IndexByte("#%{`", text[0]) >= 0
@@ -301,15 +310,17 @@ func AppendCell(dst []byte, text string, separator byte) []byte {
 // guard marks a cell as plain text, as it does in a spreadsheet.
 const guard = '\''
 
-func needsGuard(text string) bool { return isFormula(text) || resemblesRows(text) }
+func needsGuard(text string, sep byte) bool {
+	return isFormula(text) || sep == '\t' && resemblesRows(strings.TrimLeft(text, "'"))
+}
 
 func isFormula(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
 }
 
-func unguard(cell string) string {
-	if cell != "" && cell[0] == guard && needsGuard(cell) {
+func (s *splitter) unguard(cell string) string {
+	if cell != "" && cell[0] == guard && needsGuard(cell, s.sep) {
 		return cell[1:]
 	}
 	return cell

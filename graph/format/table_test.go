@@ -112,6 +112,7 @@ func tableCases() map[string]readCase {
 		"weighted matrix":      {text: "a,b,c\n0,2,3\n2,0,0.5\n3,4,0", err: "in:2: this looks like an adjacency matrix"},
 		"not a matrix":         {text: "0,1,1\n1,0,1\n1,1,1", opts: Options{Format: EdgeList}, edges: "0>1 1>0 1>1"},
 		"columns reversed":     {text: "source,tail,relation,head\nwiki,b,r,a", edges: "a>b:r"},
+		"ditto marks":          {text: "from\trel\tto\na\tr\t\"\nb\tr\t\"", edges: `a>":r b>":r`},
 		"negative weight":      {text: "a b 2\nb c -3", err: "in:2: the weight -3 is negative"},
 		"NaN weight":           {text: "source,target,weight\na,b,NaN", err: "not a finite number"},
 		"ignored weight":       {text: "a b -3", opts: Options{Weight: None}, edges: "a>b"},
