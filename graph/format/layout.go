@@ -46,8 +46,9 @@ type layout struct {
 	numbers   numberStyle
 	doubtful  []int // columns of yes and no in a file of pairs, whose meaning is unknown
 
-	ofPairs        bool // the rows are examples, and not the edges of a graph
-	markedIDs      bool // ids may begin with # or %
+	ofPairs        bool    // the rows are examples, and not the edges of a graph
+	floatIDs       [2]bool // the source or the target is written as 2.0 for the node 2
+	markedIDs      bool    // ids may begin with # or %
 	undirected     bool
 	bipartite      bool // sources and targets are numbered separately
 	describesNodes bool // with their types or labels
@@ -116,6 +117,7 @@ func findLayout(in *input, opts Options, ofPairs bool, notes *notes) (*layout, e
 	if ofPairs {
 		l.findVerdicts(t)
 	}
+	l.findFloatIDs(t, notes)
 	l.numbers = findStyle(t.column(l.positions[weightColumn]), l.sep, notes)
 	width := t.width()
 	isFull := func(cells []string) bool { return len(strings.Fields(strings.Join(cells, " "))) == width }
@@ -125,6 +127,22 @@ func findLayout(in *input, opts Options, ofPairs bool, notes *notes) (*layout, e
 	l.describesNodes = l.bipartite || slices.Max(l.positions[sourceTypeColumn:]) >= 0
 	in.buf, l.lines = in.buf[start.offset:], start.lines
 	return l, nil
+}
+
+// findFloatIDs knows a column of whole numbers that pandas has turned into floats, as it does
+// with one that ever had a gap, by the other end's being still whole.
+func (l *layout) findFloatIDs(t *sample, notes *notes) {
+	isWhole := func(cell string) bool { return strings.Trim(cell, "0123456789") == "" }
+	isFloat := func(cell string) bool {
+		whole, found := strings.CutSuffix(cell, ".0")
+		return found && whole != "" && isWhole(whole)
+	}
+	for end := range l.floatIDs {
+		cells := t.column(l.positions[end])
+		if l.floatIDs[end] = all(cells, isFloat) && all(t.column(l.positions[1-end]), isWhole); l.floatIDs[end] {
+			notes.remark("read the ids in column %d, such as %s, as whole numbers", l.positions[end]+1, cells[0])
+		}
+	}
 }
 
 // readBanner heeds the first comment of a file from the KONECT or SNAP collections.

@@ -166,6 +166,11 @@ func (l *layout) addRow(batch *rowBatch, cells []string, line int) error {
 			return nil
 		}
 	}
+	if l.floatIDs[sourceColumn] {
+		source = strings.TrimSuffix(source, ".0")
+	} else if l.floatIDs[targetColumn] {
+		target = strings.TrimSuffix(target, ".0")
+	}
 	if l.bipartite {
 		source, target = rowPrefix+source, columnPrefix+target
 	}

@@ -15,6 +15,9 @@ func tableCases() map[string]readCase {
 	return map[string]readCase{
 		"pairs":                {text: "a b\nb a\na c", edges: "a>b b>a a>c"},
 		"ids are text":         {text: "7 007\r007 7.0\r", edges: "7>007 007>7.0"},
+		"float targets":        {text: "source,target\n1,2.0\n2,1.0", edges: "1>2 2>1", note: "as whole numbers"},
+		"float sources":        {text: "1.0 2\n2.0 10", edges: "1>2 2>10", note: "as whole numbers"},
+		"versions":             {text: "1.0 2.0\n2.0 2.1", edges: "1.0>2.0 2.0>2.1"},
 		"accents":              {text: "é a\ne\u0301 b", edges: "é>a é>b", note: "matched 1 name"},
 		"comments":             {text: "# x\n%y z\na b 2 # why\n\n#1 2\nb c", edges: "a>b*2 b>c", note: "skipped 1 comment"},
 		"one triple":           {text: "u works c1", edges: "u>c1:works", note: "column 2 as edge types"},
