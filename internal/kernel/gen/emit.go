@@ -149,7 +149,26 @@ func loop(cursor, end Register, step int, body func()) {
 // each runs body on a pointer to each item of a slice argument.
 func each(name string, bytes int, body func(item Register)) {
 	item := base(name)
-	loop(item, element(item, Load(Param(name).Len(), GP64()), bytes), bytes, func() { body(item) })
+	loop(item, endOf(name, bytes), bytes, func() { body(item) })
+}
+
+func endOf(name string, bytes int) Register {
+	return element(base(name), Load(Param(name).Len(), GP64()), bytes)
+}
+
+// laterItem returns a later item of a list of 16-byte items, or near its end the same one.
+func laterItem(item, end Register) Register {
+	ahead := GP64()
+	LEAQ(Mem{Base: item, Disp: 6 * 16}, ahead)
+	CMPQ(ahead, end)
+	CMOVQGE(item, ahead)
+	return ahead
+}
+
+func prefetch(at Register, bytes int) {
+	for line := 0; line < bytes; line += 64 {
+		PREFETCHT0(Mem{Base: at, Disp: line})
+	}
 }
 
 // eachOfOp runs body on a pointer to each item of list from op.First up to op.End.

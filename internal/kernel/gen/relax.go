@@ -38,10 +38,7 @@ func (t target) relax() string {
 		e := index(field(state, 0))
 		loop(e, index(field(state, 1)), 1, func() {
 			source := Mem{Base: sources, Index: e, Scale: 4}
-			ahead := element(d, index(source.Offset(4*lookahead)), slotBytes)
-			for line := 0; line < slotBytes; line += 64 {
-				PREFETCHT0(Mem{Base: ahead, Disp: line})
-			}
+			prefetch(element(d, index(source.Offset(4*lookahead)), slotBytes), slotBytes)
 			in, weight := element(d, index(source), slotBytes), t.broadcast(Mem{Base: weights, Index: e, Scale: 8})
 			for part, value := range next {
 				t.fma(t.at(in, 0, part), weight, value)

@@ -47,7 +47,16 @@ func (t target) gather(size int, transposed bool) string {
 	for (size+1)*group+1 > t.registers() {
 		group /= 2
 	}
+	opsEnd := endOf("ops", 16)
 	each("ops", 16, func(op Register) {
+		if t.lanes > 1 && size > 1 { // such slots soon outgrow the cache, and come in no order
+			ahead := laterItem(op, opsEnd)
+			prefetch(element(dst, index(field(ahead, 0)), slotBytes), slotBytes)
+			eachOfOp(ahead, terms, 8, func(term Register) {
+				prefetch(element(src, index(field(term, 0)), slotBytes), slotBytes)
+				prefetch(element(blocks, index(field(term, 1)), 8*size*size), 8*size*size)
+			})
+		}
 		for first := 0; first < t.parts(); first += group {
 			sums := t.zeros(size * group)
 			eachSum := func(vector Register, do func(Mem, VecVirtual)) {
@@ -90,12 +99,18 @@ func (t target) outer(size int) string {
 
 	// Take as many rows of the block at once as leave every sum in a register.
 	rowsAtOnce := (t.registers() - 2) / (size + 1)
+	pairsEnd := endOf("pairs", 16)
 	each("ops", 16, func(op Register) {
 		for first := 0; first < size; first += rowsAtOnce {
 			rows := min(rowsAtOnce, size-first)
 			sums := t.zeros(rows * size)
 			eachOfOp(op, pairs, 16, func(pair Register) {
 				l, r := element(left, index(field(pair, 0)), slotBytes), element(right, index(field(pair, 1)), slotBytes)
+				if first == 0 && t.lanes > 1 {
+					ahead := laterItem(pair, pairsEnd)
+					prefetch(element(left, index(field(ahead, 0)), slotBytes), slotBytes)
+					prefetch(element(right, index(field(ahead, 1)), slotBytes), slotBytes)
+				}
 				scale := t.broadcast(float(pair, 1))
 				for part := range t.parts() {
 					scaled := make([]VecVirtual, rows)
