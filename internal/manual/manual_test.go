@@ -19,7 +19,7 @@ var (
 	fence      = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	link       = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
 	onCheckout = regexp.MustCompile(`(?m)^(make|git|cd|micromamba|go (test|install|generate|get)) .*$`)
-	runsPython = regexp.MustCompile(`\.py\b|python`)
+	runsPython = regexp.MustCompile(`\.py\b|python|testdata/? `) // that folder holds Python too
 )
 
 type manual struct {
