@@ -132,7 +132,6 @@ func findLayout(in *input, opts Options, ofPairs bool, notes *notes) (*layout, e
 // findFloatIDs knows a column of whole numbers that pandas has turned into floats, as it does
 // with one that ever had a gap, by the other end's being still whole.
 func (l *layout) findFloatIDs(t *sample, notes *notes) {
-	isWhole := func(cell string) bool { return strings.Trim(cell, "0123456789") == "" }
 	isFloat := func(cell string) bool {
 		whole, found := strings.CutSuffix(cell, ".0")
 		return found && whole != "" && isWhole(whole)
