@@ -86,11 +86,11 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 	}
 	p.finish(p.finishing, w.batch.requests[0].Start)
 
-	// A strict run pushes from every state at least once, to find all that can be reached.
-	tolerance, strict := w.opts.Tolerance, w.opts.keepsFaint(0)
+	tolerance := w.opts.Tolerance
 	for threshold := tolerance / 64; ; threshold /= 16 {
 		for len(p.queue) > 0 {
-			strict = w.opts.keepsFaint(len(p.nodes.list))
+			// A strict round pushes from every new state, to find all that can be reached.
+			strict := w.opts.keepsFaint(len(p.nodes.list))
 			round := p.queue
 			p.queue, p.spare = p.spare[:0], round
 			for _, state := range round {
@@ -123,7 +123,7 @@ func (p *pusher) run(ctx context.Context, w *worker, patience int) (converged bo
 			}
 		}
 		p.work += len(p.touched)
-		if converged = p.ended[unfinished] <= tolerance/2*counted; converged || strict && counted == 0 {
+		if converged = p.ended[unfinished] <= tolerance/2*counted; converged || counted == 0 && w.opts.keepsFaint(0) {
 			return converged
 		}
 	}
